@@ -1,0 +1,26 @@
+"""Self-hosted document parsing for RAG. The names in `__all__` are the public Python interface."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from folioflow.converter import convert
+    from folioflow.document import Block, Cell, Document, Page, Table
+    from folioflow.errors import FolioflowError, RefusedError
+    from folioflow.formats.markdown import to_markdown
+
+__all__ = ["Block", "Cell", "Document", "FolioflowError", "Page", "RefusedError", "Table", "convert", "to_markdown"]
+
+_HOMES = {
+    "convert": "converter",
+    "to_markdown": "formats.markdown",
+    "FolioflowError": "errors",
+    "RefusedError": "errors",
+}
+
+
+def __getattr__(name: str) -> object:
+    # Imported on first use, so that a command or a worker loads only the part it needs.
+    if name not in __all__:
+        raise AttributeError(f"module 'folioflow' has no attribute {name!r}")
+    return getattr(import_module(f"folioflow.{_HOMES.get(name, 'document')}"), name)

@@ -1,0 +1,3 @@
+from folioflow.cli.main import main
+
+main()

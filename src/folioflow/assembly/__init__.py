@@ -1,0 +1,1 @@
+"""From pages to a document: what can only be seen across pages."""

@@ -1,0 +1,26 @@
+"""The passes that run over all of a document's pages, in their order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from folioflow.assembly.continuation import link_pieces
+from folioflow.assembly.headings import level_headings
+from folioflow.assembly.repetition import mark_repeated
+from folioflow.document import Page
+from folioflow.regions import Region
+
+
+@dataclass
+class ReadPage:
+    """A page whose reading has ended, one way or the other."""
+
+    page: Page
+    regions: list[Region] = field(default_factory=list)
+
+
+def assemble(read: Sequence[ReadPage]) -> list[Page]:
+    regions = [page.regions for page in read]
+    mark_repeated(regions)
+    level_headings(regions)
+    link_pieces([(page.page.number, page.regions) for page in read])
+    return [page.page.model_copy(update={"blocks": [region.block for region in page.regions]}) for page in read]

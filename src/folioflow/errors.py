@@ -1,0 +1,29 @@
+"""Errors whose message is written for the user."""
+
+
+class FolioflowError(Exception):
+    """Base of every error that folioflow raises on purpose."""
+
+
+class RefusedError(FolioflowError):
+    """The input is empty, damaged, locked, unsupported or past a limit. Trying again will not help."""
+
+
+class UsageError(FolioflowError, ValueError):
+    """An option, a setting or a source makes no sense."""
+
+
+class ServiceError(FolioflowError):
+    """A configured service is down, or turned a request away."""
+
+
+class CrashError(FolioflowError):
+    """A worker process died."""
+
+
+def describe(error: BaseException) -> str:
+    """One line that names the cause."""
+    message = " ".join(str(error).split())
+    if isinstance(error, FolioflowError):
+        return message
+    return f"{type(error).__name__}: {message}" if message else type(error).__name__

@@ -1,0 +1,1 @@
+"""A document as Markdown and as Parquet. Its JSON form is the model itself."""

@@ -1,0 +1,50 @@
+"""Keeping a document's text from being taken for Markdown, HTML or maths. Only what could be is escaped."""
+
+import html
+import re
+from collections.abc import Callable
+
+_INLINE = re.compile(
+    r"""
+    [`$] | \\(?=[!-/:-@\[-`{-~\s]|$)
+    | (?<!\s)\* | \*(?!\s)                 # a star between spaces is no emphasis,
+    | (?<![^\W_])_ | _(?![^\W_])           # nor is an underscore within a word
+    | ~(?=.*~) | (?<=~)~
+    | <(?=[A-Za-z/!?]|\S*@) | &(?=\#?\w+;)
+    | \](?=[(\[:]) | \[(?=\^)
+    """,
+    re.X,
+)
+_BLOCK_OPENING = re.compile(r"^(?:(?=[#>|]|[-+*](?:\s|$)|[-=*][-=*\s]*$|~~~)|\d{1,9}(?=[.)](?:\s|$)))")
+_MATHS = re.compile(r"\\\((.+?)\\\)")
+
+
+def inline(text: str, maths: bool = False) -> str:
+    r"""Text within a line. With `maths`, what stands between \( and \) becomes a formula."""
+    return _with_maths(text, maths, lambda plain: _INLINE.sub(r"\\\g<0>", plain), latex)
+
+
+def block(text: str, maths: bool = False) -> str:
+    """Text that opens a line."""
+    return _BLOCK_OPENING.sub(lambda opening: opening[0] + "\\", inline(text, maths), count=1)
+
+
+def in_html(text: str, maths: bool = False) -> str:
+    def escape(plain: str) -> str:
+        return html.escape(plain, quote=False).replace("$", "&#36;")
+
+    return _with_maths(text, maths, escape, lambda formula: escape(latex(formula)))
+
+
+def latex(formula: str) -> str:
+    """A formula that cannot end early, nor turn into a tag or a link where the renderer knows no maths."""
+    formula = re.sub(r"(\\.)|\$", lambda match: match[1] or r"\$", " ".join(formula.split()))
+    return re.sub(r"<(?=[A-Za-z/!?])|\](?=\()", r"\g<0> ", formula).rstrip("\\ ")
+
+
+def _with_maths(text: str, maths: bool, plain: Callable[[str], str], formula: Callable[[str], str]) -> str:
+    text = " ".join(text.replace("\0", "\ufffd").split())
+    pieces = _MATHS.split(text) if maths else [text]
+    return "".join(
+        (f"${body}$" if (body := formula(piece)) else "") if i % 2 else plain(piece) for i, piece in enumerate(pieces)
+    )

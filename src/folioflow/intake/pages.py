@@ -1,0 +1,67 @@
+"""Opening a file of any format, and parking its rendered pages on disk so that only references travel."""
+
+import hashlib
+import pickle
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from folioflow.content import PageContent
+from folioflow.errors import RefusedError
+from folioflow.intake.sniff import sniff
+from folioflow.raster import Image
+from folioflow.settings import Settings
+
+
+@dataclass(frozen=True)
+class Render:
+    """One page's content, in two scratch files."""
+
+    path: Path
+    content_hash: str
+    width: float
+    height: float
+
+    def image(self) -> Image:
+        return np.asarray(np.load(self.path, mmap_mode="r"))
+
+    def content(self) -> PageContent:
+        return PageContent(self.image(), *pickle.loads(self.path.with_suffix(".layer").read_bytes()))
+
+    def discard(self) -> None:
+        self.path.unlink()
+        self.path.with_suffix(".layer").unlink()
+
+
+def count_pages(path: Path, settings: Settings) -> int:
+    """Refuses a file that cannot be parsed, or is past a limit."""
+    # PDFium and Pillow are imported here so that they stay out of the parent process.
+    from folioflow.intake import images, pdf
+
+    if sniff(path) == "pdf":
+        count = pdf.count_pages(path, _password(settings))
+    else:
+        count = images.count_frames(path, settings.max_megapixels, settings.max_pages)
+    if count > settings.max_pages:
+        raise RefusedError(f"it has more pages than the limit of {settings.max_pages} (FOLIOFLOW_MAX_PAGES)")
+    return count
+
+
+def render(path: Path, number: int, scratch: Path, settings: Settings) -> Render:
+    from folioflow.intake import images, pdf
+
+    is_pdf = sniff(path) == "pdf"
+    content = pdf.render_page(path, number - 1, _password(settings)) if is_pdf else images.load_frame(path, number - 1)
+    layer = (content.scale, content.words, content.pictures)
+    parked = scratch / f"page-{number}.npy"
+    np.save(parked, content.image)
+    parked.with_suffix(".layer").write_bytes(pickle.dumps(layer))
+    digest = hashlib.sha256(np.ascontiguousarray(content.image).data)
+    digest.update(ascii((content.image.shape, layer)).encode())
+    height, width = (round(side / content.scale, 1) for side in content.image.shape[:2])
+    return Render(parked, digest.hexdigest(), width, height)
+
+
+def _password(settings: Settings) -> str | None:
+    return settings.password.get_secret_value() if settings.password else None

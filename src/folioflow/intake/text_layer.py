@@ -1,0 +1,196 @@
+"""The words of a PDF's text layer, with their boxes. Whether they can be trusted is decided later."""
+
+import ctypes
+import math
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import pypdfium2.raw as pdfium
+
+from folioflow.content import Word
+from folioflow.geometry import Box
+from folioflow.intake.placement import Placement
+from folioflow.text import is_right_to_left, is_unspaced
+
+_BOLD_NAME = re.compile(r"(?i:bold|black|heavy|demi|-medi(?!um))|CMBX|SFBX|[-.,](?:B|Bd|BI|Sb)(?:It)?$")
+_PLAIN_NAME = re.compile(r"(?i)regular|roman|light|book|medium|-ital")
+# Ligatures and Arabic's positional forms are glyphs, not letters. Wider NFKC would also flatten ² and 𝑥.
+_PRESENTATION = re.compile(r"[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5]")
+_ACCENTS = dict(
+    zip("´`¨ˆ˜¸ˇ˘˚˙¯˝", "\u0301\u0300\u0308\u0302\u0303\u0327\u030c\u0306\u030a\u0307\u0304\u030b", strict=True)
+)
+_ZERO_WIDTH = dict.fromkeys(map(ord, "\u200b\ufeff\u200e\u200f"))
+_ASCENT, _DESCENT = 0.8, 0.2
+
+
+class _Run(NamedTuple):
+    """What the glyphs of one text object share. (dx, dy) is the direction of writing."""
+
+    font: str
+    bold: bool
+    size: float
+    dx: float
+    dy: float
+    baseline: float
+    invisible: bool
+    unmapped: bool
+
+
+class _Glyph(NamedTuple):
+    """`start` and `end` are measured along the direction of writing, `middle` across it."""
+
+    text: str
+    start: float
+    end: float
+    middle: float
+    run: _Run
+
+
+def layer_words(page: Any, placement: Placement) -> list[Word]:
+    textpage = page.get_textpage()
+    try:
+        words = (_word(glyphs, placement) for glyphs in _group(_glyphs(textpage.raw)))
+        return [word for word in words if word.text]
+    finally:
+        textpage.close()
+
+
+def _glyphs(textpage: Any) -> Iterator[_Glyph | bool]:
+    """Glyphs, and for each space whether the PDF holds it (True) or PDFium inferred it (False)."""
+    rect = pdfium.FS_RECTF()
+    owner, run = None, None
+    for index in range(pdfium.FPDFText_CountChars(textpage)):
+        code = pdfium.FPDFText_GetUnicode(textpage, index)
+        text = chr(code) if code < 0x110000 else "\ufffd"
+        if text.isspace() and (code >= 32 or text in "\r\n\t"):
+            yield not pdfium.FPDFText_IsGenerated(textpage, index)
+            continue
+        if code in (2, 0xFFFE) and pdfium.FPDFText_IsHyphen(textpage, index):
+            text = "-"
+        text_object = pdfium.FPDFText_GetTextObject(textpage, index)
+        if not text_object:
+            continue
+        address = ctypes.addressof(text_object.contents)
+        if run is None or address != owner:
+            owner, run = address, _run(textpage, index, text_object)
+        pdfium.FPDFText_GetLooseCharBox(textpage, index, rect)
+        x, y = (rect.left + rect.right) / 2, (rect.top + rect.bottom) / 2
+        along = x * run.dx + y * run.dy
+        half = (rect.right - rect.left if abs(run.dx) > 0.7 else rect.top - rect.bottom) / 2
+        yield _Glyph(text, along - half, along + half, y * run.dx - x * run.dy, run)
+
+
+def _run(textpage: Any, index: int, text_object: Any) -> _Run:
+    matrix, name = pdfium.FS_MATRIX(), ctypes.create_string_buffer(128)
+    x, y, left, right, bottom, top = (ctypes.c_double() for _ in range(6))
+    pdfium.FPDFText_GetMatrix(textpage, index, matrix)
+    pdfium.FPDFText_GetFontInfo(textpage, index, name, len(name), None)
+    pdfium.FPDFText_GetCharOrigin(textpage, index, x, y)
+    pdfium.FPDFText_GetCharBox(textpage, index, left, right, bottom, top)
+    nominal = pdfium.FPDFText_GetFontSize(textpage, index)
+    angle = math.degrees(math.atan2(matrix.b, matrix.a)) + (180 if nominal < 0 else 0)
+    # A scan's OCR layer follows the slight tilt of its lines.
+    if abs(angle - 90 * round(angle / 90)) < 8:
+        angle = 90 * round(angle / 90)
+    dx, dy = round(math.cos(math.radians(angle)), 6), round(math.sin(math.radians(angle)), 6)
+    size = abs(nominal * (matrix.d * dx - matrix.c * dy))
+    # Type 3 fonts choose their own units, so that only the glyph tells the size.
+    extent = max(right.value - left.value, top.value - bottom.value)
+    if extent > 4 * size or 0 < extent < 0.04 * size:
+        size = 1.4 * extent
+    font = name.value.decode("latin-1").split("+")[-1]
+    mode = pdfium.FPDFTextObj_GetTextRenderMode(text_object)
+    heavy = pdfium.FPDFText_GetFontWeight(textpage, index) >= 680 and not _PLAIN_NAME.search(font)
+    return _Run(
+        font=font,
+        bold=bool(_BOLD_NAME.search(font)) or heavy or mode == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE,
+        size=max(size, 0.1),
+        dx=dx,
+        dy=dy,
+        baseline=y.value * dx - x.value * dy,
+        invisible=mode == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE,
+        unmapped=pdfium.FPDFText_HasUnicodeMapError(textpage, index) == 1,
+    )
+
+
+def _group(glyphs: Iterator[_Glyph | bool]) -> Iterator[list[_Glyph]]:
+    word: list[_Glyph] = []
+    space: bool | None = None
+    for glyph in glyphs:
+        if isinstance(glyph, bool):
+            space = glyph or bool(space)
+            continue
+        if word and not _adjoins(word, glyph, space):
+            yield word
+            word = []
+        word.append(glyph)
+        space = None
+    if word:
+        yield word
+
+
+def _adjoins(word: list[_Glyph], glyph: _Glyph, space: bool | None) -> bool:
+    last = word[-1]
+    if (last.run.dx, last.run.dy, last.run.invisible) != (glyph.run.dx, glyph.run.dy, glyph.run.invisible):
+        return False
+    if _is_stacked(last, glyph):
+        return len(word) == 1 or _is_stacked(word[-2], last)
+    size = max(last.run.size, glyph.run.size)
+    if abs(last.run.baseline - glyph.run.baseline) > 0.65 * size or (len(word) > 1 and _is_stacked(word[-2], last)):
+        return False
+    gap = max(glyph.start - last.end, last.start - glyph.end) / size
+    if space is None:
+        # A drop cap is a word of its own, so that it does not inflate its first line.
+        return gap < 0.6 and last.run.size < 2 * glyph.run.size + (len(word) > 1) * size
+    # PDFium infers a space wherever one run ends, as after a ligature; the gap says whether there is one.
+    return gap < 0.08 and (not space or (_PRESENTATION.match(last.text) is not None and gap < 0.02))
+
+
+def _is_stacked(above: _Glyph, below: _Glyph) -> bool:
+    """Whether the two are neighbours in vertical Chinese or Japanese."""
+    size = above.run.size
+    in_line = abs(above.start - below.start) < 0.2 * size and 0.7 * size < above.middle - below.middle < 1.15 * size
+    return in_line and is_unspaced(above.text) and is_unspaced(below.text)
+
+
+def _word(glyphs: list[_Glyph], placement: Placement) -> Word:
+    run = max(glyphs[len(glyphs) // 2].run, glyphs[0].run, key=lambda run: run.size)
+    start, end = min(glyph.start for glyph in glyphs), max(glyph.end for glyph in glyphs)
+    low, high = run.baseline - _DESCENT * run.size, run.baseline + _ASCENT * run.size
+    angle = placement.rotation - math.degrees(math.atan2(run.dy, run.dx))
+    if len(glyphs) > 1 and _is_stacked(glyphs[0], glyphs[1]):
+        # Columns read downwards from the right are lines on a page turned clockwise.
+        low, high, angle = glyphs[-1].middle - run.size / 2, glyphs[0].middle + run.size / 2, angle + 90
+    xs, ys = zip(
+        *((s * run.dx - t * run.dy, s * run.dy + t * run.dx) for s in (start, end) for t in (low, high)), strict=True
+    )
+    return Word(
+        text=_spell(glyphs),
+        box=placement.box(Box(min(xs), min(ys), max(xs), max(ys))),
+        size=run.size * placement.scale,
+        angle=round(angle) % 360,
+        font=run.font,
+        bold=run.bold,
+        invisible=run.invisible,
+        unmapped=run.unmapped,
+    )
+
+
+def _spell(glyphs: list[_Glyph]) -> str:
+    text = "".join(glyph.text for glyph in glyphs)
+    if text.isascii() and "`" not in text:
+        return text
+    if is_right_to_left(text) and not any(map(str.isdigit, text)):
+        glyphs = sorted(glyphs, key=lambda glyph: -round(glyph.start + glyph.end, 1))
+    letters = [glyph.text for glyph in glyphs]
+    # TeX draws an accent as a glyph of its own, over the letter that follows or precedes it.
+    for i, accent in enumerate(glyphs):
+        for j in (i + 1, i - 1) if accent.text in _ACCENTS else ():
+            if 0 <= j < len(glyphs) and glyphs[j].start < (accent.start + accent.end) / 2 < glyphs[j].end:
+                letters[i], letters[j] = "", letters[j].replace("ı", "i") + _ACCENTS[accent.text]
+                break
+    # PDFium gives a character beyond U+FFFF as two surrogates.
+    text = "".join(letters).encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_ZERO_WIDTH)
+    return unicodedata.normalize("NFC", _PRESENTATION.sub(lambda form: unicodedata.normalize("NFKC", form[0]), text))

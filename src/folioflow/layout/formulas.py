@@ -1,0 +1,98 @@
+"""Displayed formulas. The small model misses most of them, but fonts, symbols and equation numbers betray them."""
+
+import re
+from collections.abc import Sequence
+
+from folioflow.content import Word
+from folioflow.geometry import Box, merge_touching, union
+from folioflow.layout.lines import Line
+from folioflow.layout.sheet import Part, Sheet, take, words_in
+from folioflow.raster import blobs, cut, snap
+
+_MATHS_FONT = re.compile(r"(?i)math|cmmi|cmsy|cmex|msbm|msam|mtmi|mtsy|mtex|euclid|stix|[pt]x(mi|sy|ex)|symbol")
+_SYMBOL = re.compile(r"[=+<>±×÷^√∑∏∫∂\u0391-\u03c9\u2190-\u22ff\u27e6-\u27ff\U0001d400-\U0001d7ff\ufffd]")
+_RELATION = re.compile(r"[=≈≠≤≥<>≡∝→⇒⇔⇌↔∈∼]")
+_PROSE = re.compile(r"(?<![\w(])[^\W\d_\u0391-\u03c9\U0001d400-\U0001d7ff]{3,}(?![\w(])")
+_FUNCTIONS = frozenset({"sin", "cos", "tan", "log", "exp", "lim", "max", "min", "sup", "inf", "det", "arg", "mod"})
+_NUMBER = re.compile(r"\(\s?[A-Z]?\.?\d{1,3}(?:[.-]\d{1,3})*[a-z]?\s?\)")
+
+
+def _is_maths(word: Word) -> bool:
+    return word.text != "•" and bool(_MATHS_FONT.search(word.font) or _SYMBOL.search(word.text))
+
+
+def maths_share(words: Sequence[Word]) -> float:
+    return sum(map(_is_maths, words)) / max(1, len(words))
+
+
+def _prose(line: Line) -> int:
+    return sum(word.lower() not in _FUNCTIONS for word in _PROSE.findall(line.text))
+
+
+def take_formulas(sheet: Sheet, lines: list[Line]) -> list[Part]:
+    """Remove the lines of each formula from the list."""
+    numbers = [line for line in lines if _NUMBER.fullmatch(line.text)]
+    seeds = [line.box for line in lines if _is_equation(line, lines, numbers, sheet)]
+    for detection in sheet.detected("formula", 0.5):
+        inside = [line for line in lines if detection.box.holds(line.box) and line not in numbers]
+        if inside and sum(map(_prose, inside)) < 0.5 * len(words_in(inside)):
+            seeds.append(union(line.box for line in inside))
+    parts = []
+    for box in merge_touching(_grow(seed, lines, numbers, sheet) for seed in seeds):
+        if not (inside := take(lines, box)):
+            continue
+        beside = [line for line in numbers if line in lines and box.y0 < line.middle < box.y1]
+        number = min(beside, key=lambda line: -line.box.overlap_x(box), default=None)
+        if number and not any(line is not number and union([box, number.box]).holds(line.box) for line in lines):
+            lines.remove(number)
+            parts.append(Part("formula", box, inside, marker=number.text))
+        else:
+            parts.append(Part("formula", box, inside))
+    return parts
+
+
+def _is_equation(line: Line, lines: Sequence[Line], numbers: Sequence[Line], sheet: Sheet) -> bool:
+    if not _RELATION.search(line.text) and (maths_share(line.words) < 0.6 or len(line.text) < 6):
+        return False
+    prose = _prose(line)
+    if prose > 0.7 * len(line.words) or line.text[0] == "•":
+        return False
+    numbered = any(abs(number.middle - line.middle) < line.size for number in numbers)
+    pictured = any(
+        line.box.share_in(p) > 0.7 and p.height < 6 * sheet.em and p.width < 3 * line.box.width for p in sheet.pictures
+    )
+    near = [
+        other for other in lines if other is not line and other.box.touches(line.box.grow(line.size, 2.5 * line.size))
+    ]
+    # Maths within a paragraph is flush with the prose above or below it, and as close as its lines are.
+    in_text = any(
+        _prose(other) >= 4
+        and abs(other.middle - line.middle) < 1.45 * other.size
+        and (abs(other.box.x0 - line.box.x0) < 0.5 * line.size or abs(other.middle - line.middle) < 0.6 * other.size)
+        for other in near
+    )
+    if in_text and not numbered:
+        return False
+    if pictured or numbered or _NUMBER.fullmatch(line.words[-1].text):
+        return prose <= 3 or pictured
+    indented = all(line.box.x0 > other.box.x0 + 1.5 * line.size for other in near if _prose(other) >= 4)
+    return prose == 0 or (indented and prose <= 2 and maths_share(line.words) >= 0.3)
+
+
+def _grow(box: Box, lines: Sequence[Line], numbers: Sequence[Line], sheet: Sheet) -> Box:
+    """Take in what hangs on a formula: numerators, limits, further terms, and tall brackets."""
+    pieces = [line for line in lines if line not in numbers and _prose(line) <= 2 and not line.text.endswith(":")]
+    while True:
+        reach = [box.grow(2 * sheet.em, -0.1 * sheet.em), box.grow(0, 0.25 * sheet.em)]
+        more = [
+            line
+            for line in pieces
+            if any(line.box.touches(near) for near in reach) and (not _prose(line) or line.box.overlap_y(box) > 0)
+        ]
+        if not more:
+            break
+        pieces = [line for line in pieces if line not in more]
+        box = union([box, *(line.box for line in more)])
+    around = snap(box.grow(1.5 * sheet.em), sheet.art)
+    marks = (mark.shift(around.x0, around.y0) for mark in blobs(cut(sheet.art, around)))
+    return union([box, *(mark for mark in marks if mark.touches(box.grow(0.5 * sheet.em, 0)))])

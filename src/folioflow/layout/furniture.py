@@ -1,0 +1,77 @@
+"""Running headers, footers and page numbers, as far as one page shows them."""
+
+import re
+from collections.abc import Sequence
+
+from folioflow.document import PICTURES, Kind
+from folioflow.geometry import merge_spans
+from folioflow.layout.sheet import Part, Sheet
+from folioflow.text import ends_sentence, split_marker
+
+_PAGE_NUMBER = re.compile(
+    r"(?i)[\W_]*(?:page|p\.|seite|página|第)?\s*(?:\d{1,4}|[ivxl]{1,6})(?:\s*(?:of|/|von|de)\s*\d+)?页?[\W_]*"
+)
+_IMPRINT = re.compile(
+    r"(?i)www\.|https?://|\bdoi\b|©|\bcopyright\b|\bissn\b|\bvol\b|\bpage \d|\S@\S|^\d{1,4}\b|\b\d{1,4}$|\|"
+)
+
+
+def mark_furniture(parts: Sequence[Part], sheet: Sheet) -> None:
+    # A snippet or a long screenshot has no margins in which things could run.
+    if not 0.5 < sheet.bounds.width / sheet.bounds.height < 2 or sheet.bounds.height < 22 * sheet.em:
+        return
+    texts = [part for part in parts if part.kind not in PICTURES or part.box.height > 0.12 * sheet.bounds.height]
+    _mark_edge(texts, sheet, "header")
+    _mark_edge(texts, sheet, "footer")
+
+
+def _mark_edge(parts: Sequence[Part], sheet: Sheet, kind: Kind) -> None:
+    """Work inwards from the top or the bottom edge, a band of text at a time, until one belongs to the body."""
+    height = sheet.bounds.height
+    depths = {
+        part: (part.box.y0, part.box.y1) if kind == "header" else (height - part.box.y1, height - part.box.y0)
+        for part in parts
+    }
+    bands = merge_spans(depths.values(), 0.5 * sheet.em)
+    for i, (near, far) in enumerate(bands[:3]):
+        gap = ((bands[i + 1][0] if i + 1 < len(bands) else height) - far) / sheet.em
+        members = [part for part in parts if near <= depths[part][0] <= far]
+        numbered = any(_PAGE_NUMBER.fullmatch(part.text) for part in members)
+        found = [part for part in members if _runs(part, depths[part][1] / height, gap, numbered, kind, sheet)]
+        if len(found) == len(parts):
+            return
+        for part in found:
+            part.kind = "page_number" if _PAGE_NUMBER.fullmatch(part.text) else kind
+        if len(found) < len(members):
+            return
+
+
+def _runs(part: Part, depth: float, gap: float, numbered: bool, kind: Kind, sheet: Sheet) -> bool:
+    if part.kind != "paragraph" or depth > 0.22:
+        return False
+    ratio = part.size / sheet.em
+    if _PAGE_NUMBER.fullmatch(part.text):
+        return depth < (0.12 if kind == "header" else 0.2) and ratio < 1.8
+    imprint = bool(_IMPRINT.search(part.text))
+    sentence = ends_sentence(part.text) and len(part.words) > 5 and not imprint
+    signs = (
+        2.2 * sheet.score(kind, part.box)
+        + (1.0 if depth < 0.075 else 0.5 if depth < 0.11 else 0 if depth < 0.15 else -1.0)
+        + (0.7 if gap > 1.4 else 0.3 if gap > 0.9 else -0.5)
+        + (0.6 if ratio < 0.93 else -2.0 if ratio > 1.3 else -0.5 if ratio > 1.1 else 0)
+        + 0.8 * numbered
+        + 0.7 * imprint
+        - 1.0 * sentence
+        - 0.5 * (len(part.lines) > 2)
+        - 1.0 * (len(part.lines) > 1 and ratio > 0.95)
+        - 1.5 * (bool(split_marker(part.text)[0]) or _opens_with_note_mark(part, kind))
+    )
+    return signs >= 1.9
+
+
+def _opens_with_note_mark(part: Part, kind: Kind) -> bool:
+    return (
+        kind == "footer"
+        and bool(re.match(r"\d{1,3}\s?[^\W\d]", part.text))
+        and (ends_sentence(part.text) or "://" in part.text)
+    )

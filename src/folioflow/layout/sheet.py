@@ -1,0 +1,77 @@
+"""An upright page with all that layout goes by, and the parts into which it is divided."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from folioflow.content import Word
+from folioflow.document import Kind, Table
+from folioflow.geometry import Box
+from folioflow.layout.lines import Line, usual_font, usual_size
+from folioflow.layout.rules import Rules
+from folioflow.raster import Image
+from folioflow.vision.seam import Detection
+
+
+@dataclass(frozen=True)
+class Sheet:
+    bounds: Box
+    words: list[Word]
+    em: float
+    """The size of most of its text."""
+    rules: Rules
+    art: Image
+    """The ink that is neither a word nor a rule."""
+    pictures: list[Box]
+    detections: list[Detection]
+    vocabulary: frozenset[str]
+
+    def detected(self, kind: Kind, score: float = 0.0) -> list[Detection]:
+        return sorted((d for d in self.detections if d.kind == kind and d.score >= score), key=lambda d: -d.score)
+
+    def score(self, kind: Kind, box: Box) -> float:
+        """How sure the model is that this box lies in a region of this kind."""
+        return max((d.score for d in self.detections if d.kind == kind and box.share_in(d.box) > 0.55), default=0.0)
+
+
+@dataclass(eq=False)
+class Part:
+    kind: Kind
+    box: Box
+    lines: list[Line]
+    table: Table | None = None
+    marker: str | None = None
+    level: int | None = None
+    ends_full: bool = False
+    recovered: bool = False
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return words_in(self.lines)
+
+    @cached_property
+    def size(self) -> float:
+        return usual_size(self.words) if self.lines else 0.0
+
+    @cached_property
+    def font(self) -> str:
+        return usual_font(self.words)
+
+    @cached_property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)
+
+    @property
+    def bold(self) -> bool:
+        return bool(self.lines) and all(line.bold for line in self.lines)
+
+
+def words_in(lines: Iterable[Line]) -> list[Word]:
+    return [word for line in lines for word in line.words]
+
+
+def take(lines: list[Line], box: Box) -> list[Line]:
+    """Remove from the list, and return, the lines whose centre is in the box."""
+    taken = [line for line in lines if box.holds(line.box)]
+    lines[:] = [line for line in lines if not box.holds(line.box)]
+    return taken

@@ -1,0 +1,1 @@
+"""Finding tables, and rebuilding their cells from words and rules."""

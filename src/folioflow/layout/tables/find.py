@@ -1,0 +1,170 @@
+"""Which parts of a page are tables. Rules, the model and alignment each propose some; the cells decide."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from statistics import fmean, median
+
+import numpy as np
+
+from folioflow.document import Table
+from folioflow.geometry import Box, merge_spans, union
+from folioflow.layout.formulas import maths_share
+from folioflow.layout.lines import Line, rows_of
+from folioflow.layout.roles import is_caption
+from folioflow.layout.rules import lattices
+from folioflow.layout.sheet import Part, Sheet, take, words_in
+from folioflow.layout.tables.grid import build_table
+from folioflow.layout.tables.rows import is_numeric
+from folioflow.raster import cut
+
+_PAGE_REFERENCE = re.compile(r"[\s.·…]*(\d{1,4}|[ivxlc]{1,6})")
+
+
+def take_tables(sheet: Sheet, lines: list[Line]) -> list[Part]:
+    """Remove the lines of each table from the list."""
+    parts: list[Part] = []
+    for propose, accept in (
+        (_ruled, _is_ruled_table),
+        (_detected, _is_table),
+        (_stacked, _is_data),
+        (_aligned, _is_data),
+    ):
+        for box in propose(sheet, lines):
+            inside = [line for line in lines if box.holds(line.box)]
+            if len(inside) < 2 or any(part.box.clip(box).area > 0.2 * min(box.area, part.box.area) for part in parts):
+                continue
+            table = build_table(words_in(inside), box, sheet.rules, sheet.vocabulary)
+            if accept(table, box, sheet):
+                take(lines, box)
+                parts.append(Part("table", union([box, *(line.box for line in inside)]), inside, table))
+    return parts
+
+
+def _ruled(sheet: Sheet, lines: Sequence[Line]) -> list[Box]:
+    """Lattices of rules, smallest first, so that a table is found before any frame around it."""
+    boxes = []
+    for lattice in lattices(sheet.rules, sheet.bounds, sheet.em):
+        if len(lattice.across) >= 2 and lattice.down and len(lattice.across) + len(lattice.down) >= 5:
+            box = union([*lattice.across, *lattice.down])
+            # Shaded rows and open sides break a lattice into pieces, which the model sees as one.
+            wider = [d.box for d in sheet.detected("table", 0.5) if box.share_in(d.box) > 0.8]
+            outside = [line for line in lines if wider and wider[0].holds(line.box) and not box.holds(line.box)]
+            if sum(not is_caption(line.text) for line in outside) < 3:
+                boxes.append(box)
+    return sorted(boxes, key=lambda box: box.area)
+
+
+def _detected(sheet: Sheet, lines: Sequence[Line]) -> Iterator[Box]:
+    for detection in sheet.detected("table", 0.45):
+        near = detection.box.grow(0.8 * sheet.em)
+        rules = [rule for rule in sheet.rules.across if rule.share_in(near) > 0.7 and rule.width > 0.5 * near.width]
+        box = union([detection.box, *rules])
+        inside = [line for line in lines if box.holds(line.box)]
+        # Its box is loose, and often takes in the caption.
+        rows = rows_of(words_in(inside))
+        if rows and is_caption(rows[0].text):
+            below = [rule.y0 for rule in rules if rule.y0 > rows[0].middle and rule.y0 < box.cy]
+            box = box._replace(y0=min(below, default=rows[0].box.y1))
+        if rows and is_caption(rows[-1].text):
+            box = box._replace(y1=rows[-1].box.y0)
+        if kept := [line.box for line in inside if box.holds(line.box)]:
+            yield union([*kept, *(rule for rule in rules if rule.touches(box))])
+
+
+def _stacked(sheet: Sheet, lines: Sequence[Line]) -> Iterator[Box]:
+    """Rules of one width, one above another, with only short pieces of text between them."""
+    rules = sorted((rule for rule in sheet.rules.across if rule.width > 8 * sheet.em), key=lambda rule: rule.y0)
+    while rules:
+        stack = [rules.pop(0)]
+        for rule in [r for r in rules if abs(r.x0 - stack[0].x0) + abs(r.x1 - stack[0].x1) < 1.5 * sheet.em]:
+            band = union([stack[-1], rule])
+            between = [line for line in lines if band.holds(line.box)]
+            if any(line.box.width > 0.75 * band.width or is_caption(line.text) for line in between):
+                break
+            if band.height > 4 * sheet.em and len(between) < 2:
+                break
+            stack.append(rule)
+            rules.remove(rule)
+        if len(stack) > 1:
+            yield union(stack)
+
+
+def _aligned(sheet: Sheet, lines: Sequence[Line]) -> Iterator[Box]:
+    """Runs of rows that each hold several short pieces of text, with white columns running through them all."""
+    short = [line for line in lines if len(line.words) <= 6]
+    rows: list[list[Line]] = []
+    for line in sorted(short, key=lambda line: line.middle):
+        if rows and line.middle - rows[-1][0].middle < 0.4 * line.size:
+            rows[-1].append(line)
+        else:
+            rows.append([line])
+    run: list[list[Line]] = []
+    for row in [*(row for row in rows if len(row) > 1), []]:
+        if run and not (row and _goes_on(run, row, lines)):
+            if len(run) >= 3:
+                yield union(line.box for row in run for line in row)
+            run = []
+        run.append(row)
+
+
+def _goes_on(run: Sequence[Sequence[Line]], row: Sequence[Line], lines: Sequence[Line]) -> bool:
+    if row[0].middle - run[-1][0].middle > 3.2 * row[0].size:
+        return False
+    recent = [line for earlier in run[-3:] for line in earlier]
+    columns = merge_spans((line.box.x0, line.box.x1) for line in (*recent, *row))
+    step = union(line.box for line in (*run[-1], *row))
+    interrupted = any(step.holds(line.box) and line.box.width > 0.7 * step.width for line in lines)
+    return not interrupted and max(2, min(len(row), len(run[-1]))) <= len(columns) <= max(map(len, [*run, row])) + 1
+
+
+def _filled(table: Table) -> list[str]:
+    return [cell.text for cell in table.cells if cell.text]
+
+
+def _is_drawing(box: Box, sheet: Sheet) -> bool:
+    """Charts have grid lines and labels too, but also ink that is neither."""
+    art = cut(sheet.art, box)
+    return (
+        bool(np.count_nonzero(art) > 0.012 * art.size) or sheet.score("figure", box) > sheet.score("table", box) + 0.3
+    )
+
+
+def _is_ruled_table(table: Table, box: Box, sheet: Sheet) -> bool:
+    if sheet.score("table", box) > 0.5:
+        return table.rows >= 2 and len(_filled(table)) >= 2
+    ruled = sheet.rules.within(box.grow(-sheet.em))
+    across = len(merge_spans((rule.cy, rule.cy) for rule in ruled.across if rule.width > 0.6 * box.width))
+    down = any(rule.height > 0.4 * box.height for rule in ruled.down)
+    if table.columns == 1:
+        gridded = across >= 3 and max(map(len, _filled(table))) < 120 and len(_filled(table)) == table.rows
+    else:
+        gridded = across >= 1 and (down or across >= 2) and max(map(len, _filled(table))) < 1500
+    return gridded and len(_filled(table)) >= max(3, 0.3 * len(table.cells)) and not _is_drawing(box, sheet)
+
+
+def _is_table(table: Table, box: Box, sheet: Sheet) -> bool:
+    if table.rows < 2 or table.columns < 2 or _is_contents(table):
+        return False
+    is_ruled = any(rule.width > 0.5 * box.width for rule in sheet.rules.within(box.grow(sheet.em)).across)
+    return is_ruled or (median(map(len, _filled(table))) < 60 and len(_filled(table)) > 0.5 * len(table.cells))
+
+
+def _is_data(table: Table, box: Box, sheet: Sheet) -> bool:
+    """With neither a lattice nor the model to go by, the cells themselves must look like data."""
+    texts = _filled(table)
+    if table.rows < 3 or table.columns < 2 or len(texts) < 0.6 * len(table.cells) or _is_contents(table):
+        return False
+    if _is_drawing(box, sheet) or maths_share([word for word in sheet.words if box.holds(word.box)]) > 0.3:
+        return False
+    terse = fmean(len(text.split()) for text in texts) <= 3.5
+    return terse and (fmean(map(is_numeric, texts)) >= 0.25 or (table.columns >= 3 and table.rows >= 4))
+
+
+def _is_contents(table: Table) -> bool:
+    """A table of contents reads better as lines: titles, each with a rising page number."""
+    ends = [_PAGE_REFERENCE.fullmatch(row[-1].text) for row in table.by_row() if row and row[-1].text]
+    pages = [int(end[1]) for end in ends if end and end[1].isdigit()]
+    rising = len(pages) >= 4 and all(a <= b for a, b in pairwise(pages))
+    wordy = fmean(len(" ".join(cell.text for cell in row[:-1])) for row in table.by_row()) > 12
+    return table.columns <= 3 and rising and wordy and bool(ends[0]) and sum(map(bool, ends)) > 0.8 * len(ends)

@@ -1,0 +1,129 @@
+"""A document through the stages, many pages at a time. Flows and `convert` both run this."""
+
+import asyncio
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import cv2
+
+from folioflow.assembly.pages import ReadPage, assemble
+from folioflow.document import PICTURES, Block, Document, Page
+from folioflow.engine import Engine
+from folioflow.errors import RefusedError, describe
+from folioflow.inputs import Fetched, Input
+from folioflow.intake.pages import Render
+from folioflow.raster import cut_upright
+from folioflow.regions import PageAnalysis, Region
+
+REGIONS_PER_BATCH = 16
+_PAGES_NAMED = 3
+
+
+class Steps(Protocol):
+    """The two costly steps, which a flow turns into cached tasks. A label names the run for people."""
+
+    async def analyse(self, label: str, render: Render) -> PageAnalysis: ...
+
+    async def read(self, label: str, render: Render, regions: Sequence[Region]) -> list[Block]: ...
+
+
+@dataclass
+class DirectSteps:
+    engine: Engine
+
+    async def analyse(self, label: str, render: Render) -> PageAnalysis:
+        return await self.engine.analyse(render)
+
+    async def read(self, label: str, render: Render, regions: Sequence[Region]) -> list[Block]:
+        return await self.engine.read(render, regions)
+
+
+class Pipeline:
+    """Shared by all documents of a run, so that memory and scratch space are bounded by the pages in flight."""
+
+    def __init__(self, engine: Engine, steps: Steps) -> None:
+        self._engine = engine
+        self._steps = steps
+        self._slots = asyncio.Semaphore(engine.pages_in_flight)
+
+    async def read(
+        self,
+        item: Input,
+        file: Fetched,
+        figures: Path | None = None,
+        on_page: Callable[[float], None] = lambda share: None,
+        on_admitted: Callable[[], None] = lambda: None,
+    ) -> Document:
+        """`on_page` gets each ended page's share of the document. `on_admitted` says that no page is left waiting."""
+        page_count = await self._engine.count_pages(file.path)
+        numbers = self._engine.options.page_numbers(page_count)
+        if not numbers:
+            raise RefusedError(f"--pages {self._engine.options.pages} selects nothing; its last page is {page_count}")
+        pages: dict[int, ReadPage] = {}
+        refusals: list[RefusedError] = []
+
+        async def read_page(number: int) -> None:
+            try:
+                pages[number] = await self._read_page(f"{item.name} p{number}", file.path, number, figures)
+            except Exception as error:
+                pages[number] = ReadPage(Page(number=number, error=describe(error)))
+                refusals.extend([error] if isinstance(error, RefusedError) else [])
+            on_page(1 / len(numbers))
+
+        async with asyncio.TaskGroup() as group:
+            for number in numbers:
+                await self._slots.acquire()
+                group.create_task(read_page(number)).add_done_callback(lambda _: self._slots.release())
+            on_admitted()
+        if len(refusals) == len(numbers):
+            raise refusals[0]
+        assembled = await asyncio.to_thread(assemble, [pages[number] for number in numbers])
+        failed = [page for page in assembled if page.error]
+        return Document(
+            **item.identity,
+            content_hash=file.content_hash,
+            revision=self._engine.revision(file.content_hash, [page.number for page in failed]),
+            status="completed" if not failed else "failed" if len(failed) == len(numbers) else "partial",
+            error=_summarise(failed),
+            page_count=page_count,
+            pages=assembled,
+        )
+
+    async def _read_page(self, label: str, path: Path, number: int, figures: Path | None) -> ReadPage:
+        render = await self._engine.render(path, number, path.parent)
+        try:
+            regions = (await self._steps.analyse(label, render)).regions
+            wanted = [region for region in regions if self._engine.wants_vlm(region.block)]
+            batches = [wanted[i : i + REGIONS_PER_BATCH] for i in range(0, len(wanted), REGIONS_PER_BATCH)]
+            reads = (self._steps.read(f"{label} batch {i}", render, batch) for i, batch in enumerate(batches, 1))
+            # Every batch runs to its end, so that a later run has only the failed ones to redo.
+            for batch, blocks in zip(batches, await asyncio.gather(*reads, return_exceptions=True), strict=True):
+                if isinstance(blocks, BaseException):
+                    raise blocks
+                for region, block in zip(batch, blocks, strict=True):
+                    region.block = block
+            for region in regions:
+                if figures and region.block.kind in PICTURES:
+                    region.block.image = await asyncio.to_thread(_save_picture, render, region, number, figures)
+            return ReadPage(Page(number=number, width=render.width, height=render.height), regions)
+        finally:
+            render.discard()
+
+
+def _save_picture(render: Render, region: Region, number: int, folder: Path) -> str:
+    """Named by its content, so that a new revision never changes a file that the last one links to."""
+    crop = cut_upright(render.image(), region.block.box, region.rotation)
+    jpeg = cv2.imencode(".jpg", cv2.cvtColor(crop, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, 90])[1].tobytes()
+    name = f"{number}-{hashlib.sha256(jpeg).hexdigest()[:8]}.jpg"
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_bytes(jpeg)
+    return name
+
+
+def _summarise(failed: Sequence[Page]) -> str | None:
+    causes = [f"page {page.number}: {page.error}" for page in failed[:_PAGES_NAMED]]
+    more = [f"and {len(failed) - _PAGES_NAMED} more pages"] if len(failed) > _PAGES_NAMED else []
+    return "; ".join(causes + more) or None

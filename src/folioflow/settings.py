@@ -1,0 +1,56 @@
+"""What belongs to a machine or a deployment: limits, services, secrets."""
+
+import os
+from typing import Literal
+
+from pydantic import Field, HttpUrl, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from folioflow.errors import UsageError
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="FOLIOFLOW_",
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+        frozen=True,
+    )
+
+    max_file_mb: PositiveFloat = Field(1024, description="Larger files are refused.")
+    max_pages: PositiveInt = Field(10_000, description="Documents with more pages are refused.")
+    max_megapixels: PositiveFloat = Field(200, description="Images with a larger frame are refused.")
+    password: SecretStr | None = Field(None, description="Opens locked PDFs.")
+
+    workers: PositiveInt = Field(
+        default_factory=_usable_cores, description="Processes that render and analyse pages. One a core by default."
+    )
+    page_timeout: PositiveFloat = Field(300, description="Seconds a worker may spend on one step of one page.")
+
+    vlm_url: HttpUrl | None = Field(None, description="An OpenAI-compatible server, ending in `/v1`.")
+    vlm_model: str | None = Field(None, description="The served model's name. Asked of the server by default.")
+    vlm_dialect: Literal["paddleocr-vl", "granite-docling"] | None = Field(
+        None, description="`granite-docling` if the model's name says so, else `paddleocr-vl`."
+    )
+    vlm_api_key: SecretStr | None = Field(None, description="Sent as a bearer token.")
+    vlm_concurrency: PositiveInt = Field(64, description="Requests in flight from one run.")
+    vlm_timeout: PositiveFloat = Field(600, description="Seconds to wait for one reply.")
+    vlm_retries: NonNegativeInt = Field(8, description="Retries of a request after a reset, 429 or 5xx.")
+    vlm_charts: bool = Field(False, description="Have the VLM turn charts into tables. Its values are estimates.")
+
+
+def load_settings(password: str | None = None) -> Settings:
+    """Settings from the environment and `.env`, with a one-line error for a bad value."""
+    try:
+        return Settings() if password is None else Settings(password=SecretStr(password))
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise UsageError(f"FOLIOFLOW_{str(problem['loc'][0]).upper()}: {problem['msg']}") from None
+    except UnicodeDecodeError:
+        raise UsageError(".env is not UTF-8 text; save it as UTF-8") from None

@@ -1,0 +1,1 @@
+"""Reading regions with a vision-language model, and checking what it says."""

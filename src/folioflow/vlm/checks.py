@@ -1,0 +1,107 @@
+"""Holding a VLM's answer against the ink of its region, and against the region's words where those are trusted."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+
+import cv2
+import numpy as np
+
+from folioflow.document import Block, Flag
+from folioflow.raster import Image, blobs, grey, ink_of
+from folioflow.vlm.answers import Answer
+from folioflow.vlm.dialects import Task
+
+TRUSTED_OCR = 0.97
+_MARKUP = re.compile(r"\\(?:begin|end)\s*\{\w+\*?\}(?:\s*\{[ lcr|]*\})?|\\(?:left|right|math\w+|text\w*|q?quad|frac)\b")
+_COMMAND = re.compile(r"\\[A-Za-z]+")
+_REPEAT = re.compile(r"(.{1,200}?)\1{2,}")
+
+
+@dataclass(frozen=True)
+class Evidence:
+    characters: float
+    """About how many characters the ink amounts to."""
+    words: str | None
+    """The region's text, if its reader can be trusted."""
+
+
+def gather_evidence(crop: Image, plain: Block) -> Evidence:
+    # A formula's glyphs say little about its LaTeX, and a chart's labels little about its values.
+    comparable = plain.kind not in ("formula", "chart", "seal") and not plain.needs_review
+    sound = plain.reader == "text_layer" or (plain.reader == "ocr" and plain.confidence >= TRUSTED_OCR)
+    words = f"{plain.marker or ''} {plain.text}" if comparable and sound and plain.text else None
+    return Evidence(_count_characters(crop), words)
+
+
+def find_fault(answer: Answer, endings: Sequence[str | None], task: Task, evidence: Evidence) -> Flag | None:
+    if "repetition" in endings:
+        return "vlm_looped"
+    printed = _printed(answer.text)
+    if _loops(printed, evidence):
+        return "vlm_looped"
+    if any(ending != "stop" for ending in endings):
+        return "vlm_cut_off"
+    if not answer.text.strip():
+        return "vlm_empty" if evidence.characters else None
+    if not evidence.characters:
+        return "vlm_invented"
+    if (task in ("table", "chart") and not answer.table) or (task == "formula" and not _is_balanced(answer.text)):
+        return "vlm_malformed"
+    if task in ("chart", "seal"):
+        return None
+    if evidence.words:
+        return _against_words(answer.text, evidence.words)
+    # Wide bounds: a Chinese character is several marks, and a Devanagari word is one.
+    if len(printed) > 3 * evidence.characters + 20:
+        return "vlm_invented"
+    return "vlm_dropped_text" if len(printed) < 0.15 * evidence.characters - 3 else None
+
+
+def _count_characters(crop: Image) -> float:
+    if not crop.size or not ink_of(crop).any():
+        return 0
+    # A local threshold leaves the strokes alone, on white paper and on shaded cells alike.
+    tone = grey(crop)
+    tone = 255 - tone if np.median(tone) < 128 else tone
+    strokes = cv2.adaptiveThreshold(tone, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 25, 15)
+    marks = [mark for mark in blobs(strokes) if mark.area >= 12]
+    if not marks:
+        return 0
+    height = median(mark.height for mark in marks)
+    # Letters that touch make one wide mark; rules and frames are of another height altogether.
+    return sum(max(1, mark.width / height) for mark in marks if 0.4 * height <= mark.height <= 4 * height)
+
+
+def _printed(text: str) -> str:
+    """The letters and digits that the text would put on paper, a LaTeX command standing for one."""
+    return "".join(filter(str.isalnum, _COMMAND.sub("x", _MARKUP.sub("", text)))).casefold()
+
+
+def _loops(printed: str, evidence: Evidence) -> bool:
+    """Repetition is a loop only if the page has no room for it: rows of zeros are real."""
+    surplus = sum(len(run[0]) - len(run[1]) for run in _REPEAT.finditer(printed) if len(run[0]) >= 24)
+    room = 1.15 * len(_printed(evidence.words)) if evidence.words else 1.6 * evidence.characters
+    return surplus > 0.2 * len(printed) and len(printed) > room + 8
+
+
+def _is_balanced(latex: str) -> bool:
+    bare = re.sub(r"\\[\\{}]", "", latex)
+    return bare.count("{") == bare.count("}") and bare.count("\\begin") == bare.count("\\end")
+
+
+def _against_words(text: str, words: str) -> Flag | None:
+    said, printed = _fragments(_COMMAND.sub(" ", text)), _fragments(words)
+    if (printed - said).total() > 0.2 * printed.total() + 3:
+        return "vlm_dropped_text"
+    return "vlm_invented" if (said - printed).total() > 0.3 * printed.total() + 6 else None
+
+
+def _fragments(text: str) -> Counter[str]:
+    """Letter pairs and single digits. They compare in any script, whatever the order of cells or the spacing."""
+    letters = "".join(c for c in unicodedata.normalize("NFKD", text).casefold() if not unicodedata.combining(c))
+    pairs = (word[i : i + 2] for word in re.findall(r"[^\W\d_]+", letters) for i in range(len(word) - 1))
+    return Counter([*pairs, *re.findall(r"\d", letters)])

@@ -1,0 +1,36 @@
+"""What the parser asks of a vision-language model, wherever it runs."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from folioflow.raster import Image
+from folioflow.vlm.dialects import Dialect, Task
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    dialect: Dialect
+    max_tokens: int
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """All about the model that can change a reply."""
+        return self.name, self.dialect.name, dict(self.dialect.prompts), self.max_tokens
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    finish_reason: str | None
+    """Anything but "stop" means that the model did not get to the end."""
+
+
+class Vlm(Protocol):
+    model: Model
+    requests: int
+    """How many crops it has been given."""
+
+    async def complete(self, crop: Image, task: Task) -> Reply:
+        """Read one crop, which is already within the dialect's pixel bounds."""
+        ...

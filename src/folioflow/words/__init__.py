@@ -1,0 +1,1 @@
+"""Words with boxes for every page: the text layer where it is sound, OCR elsewhere."""

@@ -1,0 +1,104 @@
+"""Finding and reading the lines in parts of a page, whichever way they are turned."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean, median
+
+import cv2
+import numpy as np
+
+from folioflow.content import Word
+from folioflow.geometry import Box
+from folioflow.raster import Image, cut, enclose, resize, snap
+from folioflow.vision.seam import LINE_HEIGHT, LineReading, Vision
+from folioflow.words.areas import ocr_areas, spare_ink, tiles, without_words
+from folioflow.words.strips import words_of
+
+_TILE_OVERLAP = 48
+_MAX_STRIP_WIDTH = 4800
+_SAMPLE = 3
+
+
+def ocr_words(image: Image, known: Sequence[Word], vision: Vision) -> list[Word]:
+    """The words on the page that are not among the known ones."""
+    ink = spare_ink(image, known)
+    areas = ocr_areas(ink, has_layer=bool(known))
+    image = without_words(image, known, [area for area, _ in areas])
+    quads = [
+        q
+        for area, zoom in areas
+        for tile in tiles(ink, area, zoom)
+        for q in _find(image, ink, area, tile, zoom, vision)
+    ]
+    tall = [quad for quad in quads if _side(quad, 3) > 1.6 * _side(quad, 1)]
+    wide = [quad for quad in quads if _side(quad, 1) > 1.6 * _side(quad, 3)]
+    sideways = sum(_side(quad, 3) for quad in tall) > sum(_side(quad, 1) for quad in wide)
+    level, upright = [], []
+    for quad in quads:
+        # A figure 1 is taller than wide, so short lines go with the majority.
+        ratio = _side(quad, 3) / _side(quad, 1)
+        if ratio > (0.4 if sideways else 2.5):
+            upright.append(np.roll(quad, -1, axis=0))
+        else:
+            level.append(quad)
+    weighed = [pair for group in (level, upright) for pair in _read(image, group, vision)]
+    _mark_bold(weighed)
+    return [word for words, _ in weighed for word in words]
+
+
+def _find(image: Image, ink: Image, area: Box, tile: Box, zoom: float, vision: Vision) -> list[Image]:
+    """A tile is searched with a margin, and keeps the lines whose centre it holds."""
+    if not cut(ink, tile).any():
+        return []
+    window = snap(tile.grow(_TILE_OVERLAP / zoom).clip(area), image)
+    patch = resize(cut(image, window), window.width * zoom, window.height * zoom)
+    quads = vision.find_lines(patch) * (window.width / patch.shape[1], window.height / patch.shape[0])
+    quads = (quads + window[:2]).astype(np.float32)
+    # Without ink under it, a line is the other side of the sheet showing through.
+    inked = (quad for quad in quads if min(_side(quad, 1), _side(quad, 3)) > 2 and cut(ink, enclose(quad)).any())
+    return [quad for quad in inked if tile.holds(enclose(quad))]
+
+
+def _read(image: Image, quads: list[Image], vision: Vision) -> list[tuple[list[Word], float]]:
+    """Read lines that lie the same way, after settling on the longest few whether they are upside down."""
+    if not quads:
+        return []
+    longest = sorted(range(len(quads)), key=lambda i: -_side(quads[i], 1))[:_SAMPLE]
+    sample = vision.read_lines([_strip(image, quads[i]) for i in longest])
+    if _legibility(sample) < 0.97:
+        flipped = [np.roll(quad, 2, axis=0) for quad in quads]
+        other = vision.read_lines([_strip(image, flipped[i]) for i in longest])
+        if _legibility(other) > max(0.8, _legibility(sample) + 0.03):
+            quads, sample = flipped, other
+    strips = [_strip(image, quad) for quad in quads]
+    readings = dict(zip(longest, sample, strict=True))
+    rest = [i for i in range(len(quads)) if i not in readings]
+    readings.update(zip(rest, vision.read_lines([strips[i] for i in rest]), strict=True))
+    return [words_of(strips[i], quads[i], readings[i]) for i in range(len(quads))]
+
+
+def _legibility(readings: Sequence[LineReading]) -> float:
+    return fmean(fmean(reading.confidences or [0]) for reading in readings)
+
+
+def _side(quad: Image, corner: int) -> float:
+    """The length of the top side (1) or the left side (3)."""
+    return math.dist(quad[0], quad[corner])
+
+
+def _strip(image: Image, quad: Image) -> Image:
+    # Cut at its own size first, since a warp that also shrank would alias.
+    width, height = round(_side(quad, 1)), round(_side(quad, 3))
+    target = np.array([(0, 0), (width, 0), (0, height)], np.float32)
+    matrix = cv2.getAffineTransform(quad[[0, 1, 3]], target)
+    level = cv2.warpAffine(image, matrix, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    return resize(level, min(_MAX_STRIP_WIDTH, max(8, width * LINE_HEIGHT / height)), LINE_HEIGHT)
+
+
+def _mark_bold(lines: Sequence[tuple[list[Word], float]]) -> None:
+    """Bold is relative: strokes clearly thicker, for their size, than those of most of the text."""
+    weights = [weight for words, weight in lines for _ in words]
+    usual = median(weights) if weights else 0
+    for words, weight in lines:
+        for word in words:
+            word.bold = weight > 1.22 * usual
