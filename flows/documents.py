@@ -1,0 +1,140 @@
+"""One document's way through a run: fetch, read, publish, record."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from folioflow.document import Document
+from folioflow.engine import Engine
+from folioflow.errors import FolioflowError, RefusedError, describe
+from folioflow.inputs import Input, stamp_of
+from folioflow.pipeline import Pipeline
+from folioflow.store.manifest import Entry
+from folioflow.store.plan import Plan
+from folioflow.store.publish import NameTakenError, check_name, check_owner
+from folioflow.store.summary import Summary
+from folioflow.tasks.storage import fetch_source, publish_document
+
+# Documents being fetched or waiting to start their pages. More would only fill the scratch disk.
+_OPENING = 8
+_VERSIONS_CHASED = 3
+
+
+class DocumentRunner:
+    def __init__(self, plan: Plan, engine: Engine, pipeline: Pipeline, summary: Summary) -> None:
+        self._plan = plan
+        self._engine = engine
+        self._pipeline = pipeline
+        self._summary = summary
+
+    async def run(self) -> None:
+        """The next documents open while the last pages of earlier ones are still being read."""
+        opening = asyncio.Semaphore(_OPENING)
+        # Bounds the results that wait for a slow store.
+        unfinished = asyncio.Semaphore(_OPENING + self._engine.pages_in_flight)
+        async with asyncio.TaskGroup() as group:
+            for claims in self._plan.work:
+                await unfinished.acquire()
+                await opening.acquire()
+                group.create_task(self._run_claims(claims, _once(opening.release))).add_done_callback(
+                    lambda _: unfinished.release()
+                )
+
+    async def _run_claims(self, claims: Sequence[Input], on_admitted: Callable[[], None]) -> None:
+        for item in claims:
+            share = 0.0
+
+            def on_page(part: float) -> None:
+                nonlocal share
+                self._summary.pages += 1
+                self._summary.progress += (step := min(part, 1 - share))
+                share += step
+
+            try:
+                entry, parsed = await self._settle(item, on_page, on_admitted)
+            except Exception as error:
+                taken = isinstance(error, NameTakenError)
+                self._summary.count(
+                    item.source if taken else item.name, "refused" if taken else "failed", describe(error)
+                )
+                # The owner's files are untouched. After any other error they may be half replaced, and stay announced.
+                if taken and (owner := self._plan.manifest.get(item.doc_id)):
+                    self._plan.manifest.record(owner)
+            else:
+                self._plan.manifest.record(entry)
+                assert entry.status and entry.status != "deleted"
+                self._summary.count(item.name, entry.status if parsed else "unchanged", entry.error, entry.status)
+            self._summary.progress += 1 - share
+        on_admitted()
+
+    async def _settle(
+        self, item: Input, on_page: Callable[[float], None], on_admitted: Callable[[], None]
+    ) -> tuple[Entry, bool]:
+        """The document's new entry, and whether it had to be parsed.
+
+        The source is looked at again before and after publishing. Whichever of two racing runs ends last thereby
+        sees the newest source and publishes that, with no lock between them.
+        """
+        stamp, parsed = item.stamp, False
+        for _ in range(_VERSIONS_CHASED):
+            with TemporaryDirectory(prefix="folioflow-") as scratch:
+                result = await self._read(item, Path(scratch), parsed, on_page, on_admitted)
+                on_admitted()
+                if (latest := await _stamp(item, stamp)) == stamp:
+                    if isinstance(result, Entry):
+                        return result.model_copy(update={"stamps": {**result.stamps, item.source: stamp}}), False
+                    parsed = True
+                    await publish_document(
+                        self._plan.tree, result, Path(scratch, "figures"), self._plan.request.keep_headers
+                    )
+                    if (latest := await _stamp(item, stamp)) == stamp:
+                        return self._entry(result, stamp), True
+            stamp = latest
+        raise FolioflowError("the file kept changing while it was read; it may still be being copied")
+
+    async def _read(
+        self, item: Input, scratch: Path, must: bool, on_page: Callable[[float], None], on_admitted: Callable[[], None]
+    ) -> Document | Entry:
+        """The document, or its present entry if the content turns out to be the same and it `must` not be redone."""
+        content_hash = None
+        try:
+            check_name(item.name)
+            file = await fetch_source(item, scratch, self._plan.settings.max_file_mb)
+            content_hash = file.content_hash
+            await asyncio.to_thread(check_owner, self._plan.tree, item.doc_id, item.source, content_hash)
+            entry = self._plan.manifest.get(item.doc_id)
+            if entry and not must and await asyncio.to_thread(self._plan.covers, entry, item, content_hash):
+                return entry
+            return await self._pipeline.read(item, file, scratch / "figures", on_page, on_admitted)
+        except NameTakenError:
+            raise
+        except Exception as error:
+            return Document(
+                **item.identity,
+                content_hash=content_hash,
+                revision=self._engine.revision(content_hash, [0]),
+                status="refused" if isinstance(error, RefusedError) else "failed",
+                error=describe(error),
+            )
+
+    def _entry(self, document: Document, stamp: str | None) -> Entry:
+        last = self._plan.manifest.get(document.doc_id)
+        again = last and (last.content_hash, last.pipeline) == (document.content_hash, self._plan.pipeline)
+        unfinished = document.status != "completed"
+        return Entry(
+            **document.model_dump(include={"doc_id", "name", "source", "status", "error", "content_hash"}),
+            stamps={document.source: stamp},
+            pipeline=self._plan.pipeline,
+            conditions=self._plan.conditions if unfinished else None,
+            attempts=(last.attempts if last and again else 0) + 1 if unfinished else 0,
+        )
+
+
+async def _stamp(item: Input, otherwise: str | None) -> str | None:
+    return stamp_of(await asyncio.to_thread(item.location.info)) or otherwise
+
+
+def _once(action: Callable[[], None]) -> Callable[[], None]:
+    pending = [action]
+    return lambda: pending.pop()() if pending else None

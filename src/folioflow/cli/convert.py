@@ -1,0 +1,34 @@
+"""`folioflow convert`"""
+
+import sys
+from typing import Annotated
+from urllib.parse import quote
+
+import typer
+
+from folioflow.cli.console import KeepHeadersOption, PagesOption, PasswordOption, ReadChoice, ReadOption, say
+from folioflow.errors import RefusedError
+
+
+def convert(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A PDF or an image, by path or URL.")],
+    read: ReadOption = ReadChoice.auto,
+    keep_headers: KeepHeadersOption = False,
+    pages: PagesOption = None,
+    password: PasswordOption = None,
+    figures: Annotated[str | None, typer.Option(metavar="DIR", help="Save pictures here, and link to them.")] = None,
+) -> None:
+    """One file to Markdown on standard output, with no Prefect."""
+    from folioflow import converter
+    from folioflow.formats.markdown import to_markdown
+
+    try:
+        document = converter.convert(file, read=read.value, pages=pages, password=password, figures=figures)
+    except RefusedError as error:
+        raise RefusedError(f"{file}: {error}") from None
+    markdown = to_markdown(document, keep_headers=keep_headers, figures=figures and quote(figures.rstrip("/")))
+    sys.stdout.buffer.write(markdown.encode())
+    sys.stdout.flush()
+    if document.error:
+        say(f"partial: {file}: {document.error}")
+        raise typer.Exit(1)

@@ -1,0 +1,47 @@
+"""The `folioflow` command, and the one place where errors become messages and exit codes."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from folioflow.cli.console import say
+from folioflow.cli.convert import convert
+from folioflow.cli.parse import parse
+from folioflow.errors import UsageError, describe
+
+_INTERRUPTED = 130
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(parse)
+app.command()(convert)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("folioflow"))
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
+) -> None:
+    """Parse PDFs and images into Markdown, JSON and Parquet for RAG."""
+
+
+def main() -> None:
+    try:
+        app()
+    except SystemExit as ending:
+        if ending.code == _INTERRUPTED:
+            say("interrupted")
+        raise
+    except Exception as error:
+        if os.environ.get("FOLIOFLOW_TRACEBACK"):
+            raise
+        say(f"error: {describe(error)}")
+        sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -1,0 +1,116 @@
+"""`folioflow parse`"""
+
+import json
+import os
+import time
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from folioflow.cli.console import KeepHeadersOption, PagesOption, PasswordOption, ReadChoice, ReadOption, plain, say
+
+if TYPE_CHECKING:
+    from folioflow.options import ParseRequest
+    from folioflow.settings import Settings
+    from folioflow.store.plan import Plan
+    from folioflow.store.summary import Summary
+
+_PROBLEMS_SHOWN = 10
+
+
+def parse(
+    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Files, folders, globs or URLs.")],
+    out: Annotated[str, typer.Option(metavar="DIR_OR_URL", help="Where the results go.")],
+    read: ReadOption = ReadChoice.auto,
+    keep_headers: KeepHeadersOption = False,
+    pages: PagesOption = None,
+    password: PasswordOption = None,
+    collection: Annotated[str, typer.Option(help="Keeps these documents apart from others in the output.")] = "default",
+    root: Annotated[str | None, typer.Option(help="The folder that names start from.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would be done, and do nothing.")] = False,
+    retry_failed: Annotated[
+        bool, typer.Option("--retry-failed", help="Try again what was refused or given up on.")
+    ] = False,
+    reprocess: Annotated[bool, typer.Option("--reprocess", help="Parse unchanged documents too.")] = False,
+    delete_missing: Annotated[
+        bool, typer.Option("--delete-missing", help="Delete results whose source is gone.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON on standard output.")] = False,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show Prefect's logs.")] = False,
+) -> None:
+    """Parse PDFs and images into Markdown, JSON and Parquet, as a Prefect flow."""
+    started = time.monotonic()
+    import asyncio
+
+    from folioflow.options import ParseRequest, validated
+    from folioflow.settings import load_settings
+    from folioflow.store.summary import Summary
+
+    request = validated(
+        ParseRequest,
+        sources=sources,
+        out=out,
+        read=read.value,
+        keep_headers=keep_headers,
+        pages=pages,
+        collection=collection,
+        root=root,
+        retry_failed=retry_failed,
+        reprocess=reprocess,
+        delete_missing=delete_missing,
+    )
+    plan = asyncio.run(_plan(request, load_settings(password)))
+    summary = Summary.before(plan)
+    extra: dict[str, object] = {}
+    if dry_run:
+        extra = _preview(plan, as_json)
+    elif plan.work or plan.missing:
+        _run(plan, summary, verbose)
+    if delete_missing:
+        extra["deleted"] = summary.deleted
+    seconds = time.monotonic() - started
+    _report(summary, f"{seconds:.1f} s" + (". Nothing was done (--dry-run)" if dry_run else f". Results in {out}"))
+    if as_json:
+        print(json.dumps({**summary.counts(), "seconds": round(seconds, 2), **extra}))
+    raise typer.Exit(0 if summary.succeeded else 1)
+
+
+async def _plan(request: "ParseRequest", settings: "Settings") -> "Plan":
+    from folioflow.engine import open_engine
+    from folioflow.store.plan import make_plan
+
+    async with open_engine(settings, request) as engine:
+        return make_plan(request, settings, engine.pipeline)
+
+
+def _preview(plan: "Plan", as_json: bool) -> dict[str, object]:
+    actions = {
+        "parse": [item.name for claims in plan.work for item in claims],
+        "delete": [e.name for e in plan.missing],
+    }
+    for action, names in actions.items():
+        for name in () if as_json else names:
+            print(f"would {action} {plain(name)}")
+    return {f"would_{action}": names for action, names in actions.items()}
+
+
+def _run(plan: "Plan", summary: "Summary", verbose: bool) -> None:
+    from folioflow.cli.progress import progress_bar
+    from folioflow.flows.local import run_locally
+
+    if not verbose:
+        # The logs still reach the Prefect server; the summary says what went wrong.
+        os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    with progress_bar(summary) as on_started:
+        run_locally(plan, summary, on_started)
+
+
+def _report(summary: "Summary", ending: str) -> None:
+    problems = sorted(summary.problems, key=lambda problem: (problem.earlier, problem.name))
+    for problem in problems[:_PROBLEMS_SHOWN]:
+        say(f"{problem.label}: {problem.name}: {problem.cause}")
+    if len(problems) > _PROBLEMS_SHOWN:
+        say(f"and {len(problems) - _PROBLEMS_SHOWN} more; see the error column of parquet/documents")
+    if any(problem.earlier for problem in problems):
+        say("--retry-failed tries the earlier ones again")
+    say(f"{summary.headline()}; {ending}")

@@ -1,0 +1,29 @@
+"""Cache records: a task's result as JSON, with a checksum, so that any damage makes it a miss."""
+
+import hashlib
+import json
+
+from folioflow.store.tree import Tree
+
+FORMAT_VERSION = 1
+
+
+def read_record(tree: Tree, key: str) -> str | None:
+    try:
+        record = json.loads((tree.cache / key).read() or "")
+        result: str = record["result"]
+        return result if record == _record(key, result) else None
+    except (ValueError, KeyError, TypeError):
+        return None
+
+
+def write_record(tree: Tree, key: str, result: str) -> None:
+    tree.write(tree.cache / key, json.dumps(_record(key, result)).encode())
+
+
+def _record(key: str, result: str) -> dict[str, object]:
+    return {
+        "format_version": FORMAT_VERSION,
+        "sha256": hashlib.sha256((key + result).encode()).hexdigest(),
+        "result": result,
+    }

@@ -1,0 +1,109 @@
+"""What a run has to do, found from a listing and the manifest. No source is opened."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from folioflow.files import Location
+from folioflow.hashing import digest
+from folioflow.inputs import Input
+from folioflow.options import ParseRequest
+from folioflow.settings import Settings
+from folioflow.store.manifest import Entry, Manifest
+from folioflow.store.sources import Listing, list_sources
+from folioflow.store.tree import Tree
+
+MAX_ATTEMPTS = 3
+# For up to this many files, asking for each is cheaper than listing a large output.
+_FEW = 50
+
+
+@dataclass
+class Plan:
+    request: ParseRequest
+    settings: Settings
+    pipeline: str
+    tree: Tree
+    manifest: Manifest
+    listing: Listing
+    work: list[list[Input]] = field(default_factory=list)
+    """Inputs that claim the same name are in one list, its present owner first."""
+    unchanged: list[Entry] = field(default_factory=list)
+    missing: list[Entry] = field(default_factory=list)
+    broken: set[str] = field(default_factory=set)
+    """The documents some of whose output files are gone."""
+
+    @cached_property
+    def conditions(self) -> str:
+        settings = self.settings
+        secret = settings.password.get_secret_value().encode() if settings.password else None
+        # This is stored, so guessing the password from it has to be slow.
+        password = secret and hashlib.scrypt(secret, salt=self.tree.out.url.encode(), n=2**14, r=8, p=1).hex()
+        return digest(
+            settings.max_file_mb, settings.max_pages, settings.max_megapixels, settings.page_timeout, password
+        )
+
+    def is_settled(self, entry: Entry) -> bool:
+        """Whether parsing the same content again would be of no use."""
+        if (
+            self.request.reprocess
+            or entry.status is None
+            or entry.pipeline != self.pipeline
+            or entry.doc_id in self.broken
+        ):
+            return False
+        if entry.status == "completed":
+            return True
+        given_up = entry.status == "refused" or entry.attempts >= MAX_ATTEMPTS
+        return given_up and entry.conditions == self.conditions and not self.request.retry_failed
+
+    def covers(self, entry: Entry, item: Input, content_hash: str) -> bool:
+        """Whether the entry holds for an input that was only touched, or is a copy. A move changes its row."""
+        if entry.content_hash != content_hash or not self.is_settled(entry):
+            return False
+        return entry.source == item.source or Location.of(entry.source).info() is not None
+
+    def announce(self) -> None:
+        firsts = (claims[0] for claims in self.work)
+        entries = (self.manifest.get(i.doc_id) or Entry(doc_id=i.doc_id, name=i.name, source=i.source) for i in firsts)
+        self.manifest.announce([*entries, *self.missing])
+
+
+def make_plan(request: ParseRequest, settings: Settings, pipeline: str) -> Plan:
+    tree = Tree(Location.of(request.out), request.collection)
+    listing = list_sources(request.sources, request.root, request.collection, tree.out)
+    plan = Plan(request, settings, pipeline, tree, Manifest(tree), listing)
+    known = {item.doc_id: entry for item in listing.inputs if (entry := plan.manifest.get(item.doc_id))}
+    plan.broken = _with_files_gone(list(known.values()), tree)
+    claims: dict[str, list[Input]] = defaultdict(list)
+    for item in listing.inputs:
+        entry = known.get(item.doc_id)
+        if entry and item.stamp and entry.stamps.get(item.source) == item.stamp and plan.is_settled(entry):
+            plan.unchanged.append(entry)
+        else:
+            claims[item.doc_id].insert(0 if entry and entry.source == item.source else len(claims[item.doc_id]), item)
+    plan.work = list(claims.values())
+    if request.delete_missing and not listing.errors:
+        listed = {item.doc_id for item in listing.inputs}
+        plan.missing = [e for e in plan.manifest.entries() if e.doc_id not in listed and _is_gone(e, listing)]
+    return plan
+
+
+def _is_gone(entry: Entry, listing: Listing) -> bool:
+    """Absence from a listing is only a suspicion: each source is asked for by name too."""
+    in_scope = any(scope.match(entry.source) for scope in listing.scopes)
+    return in_scope and all(Location.of(source).info() is None for source in {entry.source, *entry.stamps})
+
+
+def _with_files_gone(entries: Sequence[Entry], tree: Tree) -> set[str]:
+    owners = {tree.table("documents", entry.doc_id).path: entry.doc_id for entry in entries}
+    for entry in entries:
+        if entry.status in ("completed", "partial"):
+            owners |= {file.path: entry.doc_id for file in tree.contents(entry.doc_id, entry.name)}
+    if len(owners) <= _FEW:
+        present = {path for path in owners if tree.out.fs.exists(path)}
+    else:
+        present = {file.path for folder in ("markdown", "json", "parquet") for file in (tree.base / folder).files()}
+    return {doc_id for path, doc_id in owners.items() if path not in present}

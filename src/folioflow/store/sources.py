@@ -1,0 +1,107 @@
+"""From the sources that a user names to the files in them."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from fsspec.utils import glob_translate
+
+from folioflow.errors import UsageError, describe
+from folioflow.files import Location
+from folioflow.inputs import Input, stamp_of
+from folioflow.store.tree import RESULT_FOLDERS, STATE_FOLDER
+
+# What operating systems and office programs leave lying about, besides dot files.
+_LITTER = re.compile(r"\..*|~\$.*|Thumbs\.db|desktop\.ini|__MACOSX|@eaDir|lost\+found", re.S)
+_MAGIC = re.compile(r"[*?\[]")
+
+
+@dataclass
+class Listing:
+    inputs: list[Input] = field(default_factory=list)
+    errors: list[tuple[str, str]] = field(default_factory=list)
+    """Each folder or file that could not be listed, with the cause."""
+    scopes: list[re.Pattern[str]] = field(default_factory=list)
+    """A file whose URL matches one of these would have been listed, had it existed."""
+
+
+def list_sources(sources: list[str], root: str | None, collection: str, out: Location) -> Listing:
+    listing = Listing()
+    for source in sources:
+        location = Location.of(source)
+        # A name may hold brackets or a star, so a pattern is only what does not exist as it is written.
+        info = location.info()
+        if info and info["type"] != "directory":
+            folder, found = location.parent, {location.path: info}
+        else:
+            folder, found = _expand(source, location, info is not None, out, listing)
+        for path, details in sorted(found.items()):
+            file = Location(location.fs, path)
+            name = file.below(Location.of(root) if root else folder)
+            if name is None:
+                raise UsageError(f"{file.url} is not below --root {root}")
+            listing.inputs.append(Input(file, name, collection, stamp_of(details)))
+    listing.inputs = list({(item.source, item.name): item for item in listing.inputs}.values())
+    return listing
+
+
+def _expand(
+    source: str, location: Location, exists: bool, out: Location, listing: Listing
+) -> tuple[Location, dict[str, Any]]:
+    folder = location
+    while not exists and _MAGIC.search(folder.path) and folder.info() is None:
+        folder = folder.parent
+    if not exists and (folder == location or folder.info() is None):
+        raise UsageError(f"{source}: no such file or folder")
+    if folder == out or any(folder == out / name or folder.below(out / name) for name in RESULT_FOLDERS):
+        raise UsageError(f"{source} is where the results go; give --out a folder of its own")
+    pattern = location.below(folder) or "**"
+    scope = re.compile(re.escape(folder.url.rstrip("/") + "/") + glob_translate(pattern))
+    listing.scopes.append(scope)
+    depth = None if "**" in pattern else pattern.count("/") + 1
+    everything = dict(_walk(folder, depth, out, listing) if folder.is_local else _find(folder, depth, out))
+    found = {path: info for path, info in everything.items() if scope.match(Location(folder.fs, path).url)}
+    if not exists and not found:
+        raise UsageError(f"{source}: nothing matches")
+    return folder, found
+
+
+def _walk(folder: Location, depth: int | None, out: Location, listing: Listing) -> Iterator[tuple[str, Any]]:
+    """fsspec's own walk passes over what it cannot read, which would look like a deletion."""
+
+    def note(error: OSError) -> None:
+        listing.errors.append((str(error.filename), describe(error)))
+
+    visited = {os.path.realpath(out.path)} if out.is_local else set()
+    for parent, folders, files in os.walk(folder.path, onerror=note, followlinks=True):
+        here = Location.of(parent)
+        if (real := os.path.realpath(parent)) in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        results = RESULT_FOLDERS if STATE_FOLDER in folders else ()
+        deepest = depth is not None and len((here.below(folder) or "").split("/")) + (here != folder) >= depth
+        folders[:] = sorted(name for name in folders if not (deepest or _LITTER.fullmatch(name) or name in results))
+        for file in (here / name for name in files if not _LITTER.fullmatch(name)):
+            try:
+                # Pipes and sockets are no documents, and reading one would hang.
+                if (info := folder.fs.info(file.path))["type"] == "file":
+                    yield file.path, info
+            except OSError as error:
+                note(error)
+
+
+def _find(folder: Location, depth: int | None, out: Location) -> Iterator[tuple[str, Any]]:
+    everything = folder.fs.find(folder.path, maxdepth=depth, detail=True)
+    outputs = {path.partition(f"/{STATE_FOLDER}/")[0] for path in everything if f"/{STATE_FOLDER}/" in path}
+    results = tuple(f"{output}/{name}/" for output in outputs for name in RESULT_FOLDERS)
+    for path, info in everything.items():
+        file = Location(folder.fs, path)
+        # Consoles mark a folder with an empty object whose key ends in a slash.
+        if path.endswith("/") or path.startswith(results) or (out.below(folder) and file.below(out)):
+            continue
+        parts = (file.below(folder) or "").split("/")
+        if not any(_LITTER.fullmatch(part) and part not in (".", "..") for part in parts):
+            yield path, info

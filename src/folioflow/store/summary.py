@@ -1,0 +1,78 @@
+"""The tally of one run."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal
+
+from folioflow.document import Status
+from folioflow.store.plan import Plan
+
+Outcome = Status | Literal["unchanged"]
+OUTCOMES: tuple[Outcome, ...] = ("completed", "partial", "refused", "failed", "unchanged")
+
+
+@dataclass(frozen=True)
+class Problem:
+    name: str
+    status: str
+    cause: str
+    earlier: bool = False
+    """An earlier run met it, and this one left the document alone."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.status} earlier" if self.earlier else self.status
+
+
+@dataclass
+class Summary:
+    documents: int = 0
+    outcomes: Counter[Outcome] = field(default_factory=Counter)
+    problems: list[Problem] = field(default_factory=list)
+    pages: int = 0
+    pages_cached: int = 0
+    vlm_requests: int = 0
+    deleted: int = 0
+    progress: float = 0.0
+    """Documents done, counting the finished share of those under way."""
+
+    @classmethod
+    def before(cls, plan: Plan) -> "Summary":
+        """All that is known before any work is done."""
+        summary = cls(documents=len(plan.listing.inputs) + len(plan.listing.errors))
+        for entry in plan.unchanged:
+            summary.count(entry.name, "unchanged", entry.error, earlier=entry.status)
+        for path, cause in plan.listing.errors:
+            held = "; nothing was deleted" if plan.request.delete_missing else ""
+            summary.count(path, "failed", f"it could not be listed ({cause}){held}")
+        summary.progress = summary.outcomes.total()
+        return summary
+
+    def count(self, name: str, outcome: Outcome, cause: str | None, earlier: str | None = None) -> None:
+        self.outcomes[outcome] += 1
+        if cause:
+            self.problems.append(Problem(name, earlier or outcome, cause, earlier=outcome == "unchanged"))
+
+    @property
+    def succeeded(self) -> bool:
+        return not (self.outcomes["partial"] or self.outcomes["refused"] or self.outcomes["failed"])
+
+    def counts(self) -> dict[str, int]:
+        outcomes: dict[str, int] = {outcome: self.outcomes[outcome] for outcome in OUTCOMES}
+        work = {"pages": self.pages, "pages_cached": self.pages_cached, "vlm_requests": self.vlm_requests}
+        return {"documents": self.documents, **outcomes, **work}
+
+    def headline(self) -> str:
+        tally = ", ".join(f"{self.outcomes[outcome]} {outcome}" for outcome in OUTCOMES if self.outcomes[outcome])
+        parts = [_counted(self.documents, "document") + (f": {tally}" if tally else "")]
+        if self.pages:
+            parts.append(f"{_counted(self.pages, 'page')}, {self.pages_cached} from the cache")
+        if self.vlm_requests:
+            parts.append(_counted(self.vlm_requests, "VLM request"))
+        if self.deleted:
+            parts.append(f"{self.deleted} deleted")
+        return "; ".join(parts)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" + "s" * (count != 1)

@@ -1,0 +1,47 @@
+"""Where everything lies below the output folder."""
+
+from dataclasses import dataclass
+
+from folioflow.files import Location
+from folioflow.inputs import DEFAULT_COLLECTION
+
+STATE_FOLDER = ".folioflow"
+RESULT_FOLDERS = ("markdown", "json", "figures", "parquet", "collections")
+CONTENT_TABLES = ("pages", "blocks")
+
+
+@dataclass(frozen=True)
+class Tree:
+    out: Location
+    collection: str = DEFAULT_COLLECTION
+
+    @property
+    def base(self) -> Location:
+        return self.out if self.collection == DEFAULT_COLLECTION else self.out / "collections" / self.collection
+
+    @property
+    def manifest(self) -> Location:
+        return self.out / STATE_FOLDER / "manifest" / self.collection
+
+    @property
+    def cache(self) -> Location:
+        return self.out / STATE_FOLDER / "cache"
+
+    def markdown(self, name: str) -> Location:
+        return self.base / "markdown" / f"{name}.md"
+
+    def json(self, name: str) -> Location:
+        return self.base / "json" / f"{name}.json"
+
+    def table(self, table: str, doc_id: str) -> Location:
+        return self.base / "parquet" / table / f"{doc_id}.parquet"
+
+    def figures(self, doc_id: str) -> Location:
+        return self.base / "figures" / doc_id
+
+    def contents(self, doc_id: str, name: str) -> list[Location]:
+        """The files that hold a parsed document, less its figures and its `documents` row."""
+        return [self.markdown(name), self.json(name), *(self.table(table, doc_id) for table in CONTENT_TABLES)]
+
+    def write(self, target: Location, data: bytes) -> None:
+        target.write(data, staging=self.out / STATE_FOLDER / "staging")

@@ -1,0 +1,1 @@
+"""Prefect tasks: the parser's steps with their names, retries and cache keys."""

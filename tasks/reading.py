@@ -1,0 +1,72 @@
+"""The page task and the region-batch task, both cached by content."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import Any
+from weakref import WeakValueDictionary
+
+from prefect import State, Task, task
+from pydantic import TypeAdapter
+
+from folioflow.document import Block
+from folioflow.engine import Engine
+from folioflow.errors import CrashError
+from folioflow.intake.pages import Render
+from folioflow.regions import PageAnalysis, Region
+from folioflow.store.summary import Summary
+from folioflow.tasks.cache import TaskCache
+
+_BLOCKS = TypeAdapter(list[Block])
+
+
+def _given_key(_: object, parameters: dict[str, Any]) -> str:
+    return str(parameters["key"])
+
+
+def _crashed(_task: object, _run: object, state: State[Any]) -> bool:
+    """A worker may die of a shortage that passes. A page that hung or raised would do so again."""
+    return isinstance(state.data, CrashError)
+
+
+# Results are JSON text: Prefect would store a model's import path with it, and walk all its fields.
+@task(name="page", task_run_name="{label}", cache_key_fn=_given_key, retries=1, retry_condition_fn=_crashed)
+async def analyse_page(label: str, key: str, engine: Engine, render: Render) -> str:
+    return (await engine.analyse(render)).model_dump_json()
+
+
+# It has no retries of its own, because the VLM client retries single requests.
+@task(name="region-batch", task_run_name="{label}", cache_key_fn=_given_key)
+async def read_batch(label: str, key: str, engine: Engine, render: Render, regions: Sequence[Region]) -> str:
+    return _BLOCKS.dump_json(await engine.read(render, regions)).decode()
+
+
+class CachedSteps:
+    def __init__(self, engine: Engine, cache: TaskCache, summary: Summary) -> None:
+        stored: dict[str, Any] = {
+            "persist_result": True,
+            "result_storage": cache,
+            "result_serializer": "json",
+            "cache_result_in_memory": False,
+        }
+        self._analyse = analyse_page.with_options(**stored)
+        self._read = read_batch.with_options(**stored)
+        self._engine = engine
+        self._summary = summary
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def analyse(self, label: str, render: Render) -> PageAnalysis:
+        result, cached = await self._run(self._analyse, label, "pages", self._engine.page_key(render), render)
+        self._summary.pages_cached += cached
+        return PageAnalysis.model_validate_json(result)
+
+    async def read(self, label: str, render: Render, regions: Sequence[Region]) -> list[Block]:
+        result, _ = await self._run(
+            self._read, label, "regions", self._engine.batch_key(render, regions), render, regions
+        )
+        return _BLOCKS.validate_json(result)
+
+    async def _run(self, step: Task[..., Any], label: str, folder: str, key: str, *args: object) -> tuple[str, bool]:
+        # Copies of a page that are in flight together take turns, so that the second finds the first one's result.
+        async with self._turns.setdefault(key, asyncio.Lock()):
+            state = await step(label, f"{folder}/{key[:2]}/{key}.json", self._engine, *args, return_state=True)
+        return await state.aresult(), state.name == "Cached"
