@@ -1,0 +1,81 @@
+import os
+import tempfile
+import uuid
+
+import pytest
+from hypothesis import settings
+
+from folioflow.privacy import SWITCHES
+
+# Before anything imports Prefect or botocore: nothing of the developer's own set-up may reach a test.
+for name in [name for name in os.environ if name.startswith(("FOLIOFLOW_", "PREFECT_", "AWS_", "FSSPEC_"))]:
+    del os.environ[name]
+_HOME = tempfile.TemporaryDirectory(prefix="folioflow-tests-")
+os.environ.update(
+    SWITCHES,
+    PREFECT_HOME=_HOME.name,
+    AWS_EC2_METADATA_DISABLED="true",
+    AWS_ACCESS_KEY_ID="test",
+    AWS_SECRET_ACCESS_KEY="test",
+    AWS_DEFAULT_REGION="us-east-1",
+    AWS_CONFIG_FILE=os.devnull,
+    # A closed port, so that a test which forgets the `bucket` fixture cannot reach the real S3.
+    AWS_ENDPOINT_URL="http://127.0.0.1:9",
+    FOLIOFLOW_WORKERS="2",
+)
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _away_from_dotenv(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def prefect_url():
+    """A real Prefect server, which this process and its children use from then on."""
+    from prefect.settings import PREFECT_API_URL, temporary_settings
+
+    from folioflow.flows.local import flush_to_server
+    from folioflow.flows.server import embedded_server
+
+    with embedded_server() as server, pytest.MonkeyPatch.context() as patch:
+        url = server.wait()
+        patch.setenv("PREFECT_API_URL", url)
+        with temporary_settings({PREFECT_API_URL: url}):
+            yield url
+            flush_to_server()
+
+
+@pytest.fixture(scope="session")
+def _s3_url():
+    from moto.server import ThreadedMotoServer
+
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    os.environ["AWS_ENDPOINT_URL"] = f"http://127.0.0.1:{server.get_host_and_port()[1]}"
+    yield
+    server.stop()
+
+
+@pytest.fixture
+def bucket(_s3_url):
+    """A new, empty bucket on moto's S3 server."""
+    from folioflow.files import Location
+
+    location = Location.of(f"s3://b{uuid.uuid4().hex}")
+    location.fs.mkdir(location.path)
+    return location
+
+
+@pytest.fixture
+def vlm(monkeypatch):
+    """The stand-in VLM server, named in the settings, with retries that do not keep a test waiting."""
+    from tests.support.vlm_server import StandInVlm
+
+    with StandInVlm() as server:
+        monkeypatch.setenv("FOLIOFLOW_VLM_URL", server.url)
+        monkeypatch.setenv("FOLIOFLOW_VLM_RETRIES", "2")
+        monkeypatch.setattr("folioflow.vlm.client.FIRST_DELAY", 0.01)
+        yield server

@@ -1,0 +1,53 @@
+"""Parsing in the test's own process with the real embedded models, and looking at the result."""
+
+import lxml.html
+from markdown_it import MarkdownIt
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from folioflow.analysis import analyse
+from folioflow.assembly.pages import ReadPage, assemble
+from folioflow.document import Block, Cell, Document, Page, Table
+from folioflow.geometry import Box
+from folioflow.intake import pages
+from folioflow.settings import Settings
+from folioflow.vision.choice import vision_for
+
+
+def parse_here(path):
+    settings = Settings()
+    read = []
+    for number in range(1, pages.count_pages(path, settings) + 1):
+        content = pages.render(path, number, path.parent, settings).content()
+        read.append(ReadPage(Page(number=number), analyse(content, vision_for(settings)).regions))
+    return document_of(*assemble(read))
+
+
+def document_of(*pages):
+    return Document(doc_id="d", name="a.pdf", source="a.pdf", revision="r", status="completed", pages=list(pages))
+
+
+def blocks_of(document):
+    return [block for page in document.pages for block in page.blocks]
+
+
+def outline(document):
+    return [(block.kind, block.text) for block in blocks_of(document)]
+
+
+def block(text="", kind="paragraph", box=(0.1, 0.4, 0.9, 0.5), reader="text_layer", **fields):
+    return Block(kind=kind, text=text, box=Box(*box), reader=reader, **fields)
+
+
+def table_of(rows):
+    cells = [Cell(row=r, column=c, text=text) for r, row in enumerate(rows) for c, text in enumerate(row)]
+    return Table(rows=len(rows), columns=len(rows[0]), cells=cells)
+
+
+def texts_of(table):
+    return [[cell.text for cell in row] for row in table.by_row()]
+
+
+def rendered(markdown):
+    """The page that a CommonMark renderer with tables, strike-through and maths makes of it."""
+    renderer = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(dollarmath_plugin)
+    return lxml.html.fromstring(f"<div>{renderer.render(markdown)}</div>")

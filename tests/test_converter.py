@@ -1,0 +1,84 @@
+import subprocess
+import sys
+
+import pytest
+
+import folioflow
+from tests.support.documents import CROPS, EXAMPLES, letter, otsl
+from tests.support.reading import blocks_of, texts_of
+
+
+def test_the_digital_example_has_every_kind_of_block_in_order(tmp_path):
+    document = folioflow.convert(EXAMPLES / "rain-garden.pdf", figures=tmp_path / "figures")
+
+    assert (document.status, document.page_count) == ("completed", 2)
+    blocks = blocks_of(document)
+    headings = [(block.level, block.text) for block in blocks if block.kind in ("title", "heading")]
+    assert headings[:4] == [(1, "Sizing a Rain Garden"), (2, "1 Purpose"), (2, "2 Siting"), (2, "3 Area")]
+    assert {block.kind for block in blocks} == {
+        *("title", "heading", "paragraph", "list_item", "formula", "caption", "table", "chart", "code"),
+        *("header", "page_number"),
+    }
+    (chart,) = (block for block in blocks if block.image)
+    assert (tmp_path / "figures" / chart.image).read_bytes().startswith(b"\xff\xd8")
+    assert all(0 <= block.box.x0 < block.box.x1 <= 1 and 0 <= block.box.y0 < block.box.y1 <= 1 for block in blocks)
+
+
+def test_the_scanned_example_is_read_by_ocr_and_its_formula_flagged():
+    document = folioflow.convert(EXAMPLES / "pump-test-scan.pdf")
+
+    title, _, table, _, formula, last = blocks_of(document)
+    assert (title.text, title.reader) == ("Pump Test Report", "ocr")
+    assert texts_of(table.table)[2] == ["Medium", "3.5", "27"]
+    assert (formula.kind, formula.flags) == ("formula", ["formula_as_text"])
+    assert last.text == "No leak was found, and the pump is fit for another season."
+    assert document.needs_review
+
+
+def test_pages_keep_their_numbers_when_some_are_chosen(tmp_path):
+    path = letter(tmp_path / "a.pdf", "First sheet.", "Second sheet.", "Third sheet.")
+
+    document = folioflow.convert(path, pages="2-")
+
+    assert [(page.number, page.blocks[0].text) for page in document.pages] == [
+        (2, "Second sheet."),
+        (3, "Third sheet."),
+    ]
+    with pytest.raises(folioflow.RefusedError, match="its last page is 3"):
+        folioflow.convert(path, pages="7")
+
+
+@pytest.mark.parametrize(
+    ("read", "prompts"), [("fast", []), ("auto", ["Table Recognition:"]), ("vlm", ["OCR:", "Table Recognition:"])]
+)
+def test_read_chooses_what_the_vlm_gets(tmp_path, vlm, read, prompts):
+    vlm.answer = lambda seen: "The harvest was weighed." if seen.prompt == "OCR:" else otsl(CROPS)
+
+    document = folioflow.convert(letter(tmp_path / "a.pdf", "The harvest was weighed.", table=CROPS), read=read)
+
+    assert sorted(seen.prompt for seen in vlm.seen) == prompts
+    assert [block.reader for block in blocks_of(document)].count("vlm") == len(prompts)
+    assert texts_of(blocks_of(document)[1].table) == CROPS
+
+
+def test_a_vlm_that_is_down_is_an_error_and_no_switch_to_a_weaker_reader(tmp_path, vlm):
+    vlm.stop()
+    with pytest.raises(folioflow.FolioflowError, match="did not answer"):
+        folioflow.convert(letter(tmp_path / "a.pdf", "Some text."))
+
+
+async def test_it_works_where_an_event_loop_is_running(tmp_path):
+    assert blocks_of(folioflow.convert(letter(tmp_path / "a.pdf", "From a notebook.")))[0].text == "From a notebook."
+
+
+def test_a_plain_script_needs_no_main_guard_and_loads_no_prefect(tmp_path):
+    letter(tmp_path / "a.pdf", "Hello there.")
+    script = tmp_path / "script.py"
+    script.write_text(
+        "import sys, folioflow\n"
+        "print(folioflow.to_markdown(folioflow.convert('a.pdf')), {'prefect', 'torch'} & set(sys.modules))"
+    )
+
+    result = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
+
+    assert (result.stdout, result.stderr) == ("Hello there.\n set()\n", "")
