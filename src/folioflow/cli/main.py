@@ -8,6 +8,7 @@ import typer
 
 from folioflow.cli.console import say
 from folioflow.cli.convert import convert
+from folioflow.cli.inspect import inspect
 from folioflow.cli.parse import parse
 from folioflow.errors import UsageError, describe
 
@@ -16,6 +17,7 @@ _INTERRUPTED = 130
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(parse)
 app.command()(convert)
+app.command()(inspect)
 
 
 def _show_version(asked: bool) -> None:

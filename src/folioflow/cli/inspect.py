@@ -1,0 +1,44 @@
+"""`folioflow inspect`"""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+
+from folioflow.cli.console import PagesOption, PasswordOption, ReadChoice, ReadOption, plain, say
+
+
+def inspect(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A PDF or an image, by path or URL.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the pictures go.")] = Path(),
+    read: ReadOption = ReadChoice.auto,
+    pages: PagesOption = None,
+    password: PasswordOption = None,
+) -> None:
+    """Draw each page with its regions, their order, readers and flags."""
+    import asyncio
+
+    from folioflow.converter import convert
+    from folioflow.files import Location
+    from folioflow.formats.overlay import draw_blocks
+    from folioflow.inputs import fetch
+    from folioflow.intake.pages import render
+    from folioflow.settings import load_settings
+    from folioflow.workers import shared_pool
+
+    document = convert(file, read=read.value, pages=pages, password=password)
+    settings = load_settings(password)
+    pool = shared_pool(settings.workers)
+    out.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix="folioflow-") as scratch:
+        source = fetch(Location.of(file), Path(scratch), settings.max_file_mb).path
+        for page in (page for page in document.pages if not page.error):
+            drawn = asyncio.run(pool.run(settings.page_timeout, render, source, page.number, source.parent, settings))
+            target = out / f"{document.name}.page-{page.number}.png"
+            draw_blocks(drawn.image(), page).save(target)
+            drawn.discard()
+            print(plain(str(target)))
+    if document.error:
+        say(f"partial: {file}: {document.error}")
+        raise typer.Exit(1)
