@@ -1,0 +1,41 @@
+import pytest
+
+from folioflow.document import Page
+from folioflow.errors import RefusedError
+from folioflow.files import Location
+from folioflow.store.publish import NameTakenError, check_name, publish
+from folioflow.store.tree import Tree
+from tests.support.reading import block, document_of
+
+
+def with_picture(tmp_path, name):
+    (tmp_path / name).write_bytes(b"jpeg")
+    return document_of(Page(number=1, blocks=[block(kind="figure", image=name)]))
+
+
+def test_the_documents_row_is_written_last_and_old_pictures_go_after_it(tmp_path, monkeypatch):
+    tree = Tree(Location.of("out"))
+    publish(tree, with_picture(tmp_path, "old.jpg"), tmp_path, keep_headers=False)
+    steps = []
+    monkeypatch.setattr(Location, "write", lambda self, data, staging: steps.append(self.parent.name))
+    monkeypatch.setattr(Location, "delete", lambda self: steps.append(f"delete {self.name}"))
+
+    publish(tree, with_picture(tmp_path, "new.jpg"), tmp_path, keep_headers=False)
+
+    assert steps == ["d", "markdown", "json", "pages", "blocks", "documents", "delete old.jpg"]
+
+
+def test_names_that_a_disk_takes_for_one_do_not_overwrite_each_other(tmp_path):
+    tree = Tree(Location.of("out"))
+    publish(tree, document_of(), tmp_path, keep_headers=False)
+    # What a disk that ignores case does by itself.
+    (tmp_path / "out/json/A.PDF.json").symlink_to("a.pdf.json")
+
+    with pytest.raises(NameTakenError, match="takes its name for"):
+        publish(tree, document_of().model_copy(update={"doc_id": "e", "name": "A.PDF"}), tmp_path, keep_headers=False)
+
+
+@pytest.mark.parametrize("name", ["../a.pdf", "a/../../b.pdf", "/a.pdf", "a//b.pdf", "é" * 126])
+def test_a_key_that_would_not_land_below_the_output_is_refused(name):
+    with pytest.raises(RefusedError, match="rename it"):
+        check_name(name)

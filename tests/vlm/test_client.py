@@ -1,0 +1,121 @@
+import asyncio
+
+import numpy as np
+import pytest
+
+from folioflow.errors import ServiceError
+from folioflow.settings import Settings
+from folioflow.vlm.client import connect
+from tests.support.vlm_server import HANG, RESET, Cut
+from tests.support.waiting import until
+
+CROP = np.full((56, 112, 3), 255, np.uint8)
+
+
+async def ask(task="text", **settings):
+    async with connect(Settings(**settings)) as client:
+        return await client.complete(CROP, task)
+
+
+@pytest.mark.parametrize(
+    ("task", "prompt"),
+    [
+        ("text", "OCR:"),
+        ("table", "Table Recognition:"),
+        ("formula", "Formula Recognition:"),
+        ("chart", "Chart Recognition:"),
+        ("seal", "Seal Recognition:"),
+    ],
+)
+async def test_the_request_is_what_paddleocr_vl_expects(vlm, task, prompt):
+    await ask(task)
+
+    (seen,) = vlm.seen
+    assert (seen.prompt, seen.image.format, seen.image.size) == (prompt, "JPEG", (112, 56))
+    assert [message["role"] for message in seen.body.pop("messages")] == ["user"]
+    assert seen.body == {
+        "model": vlm.model,
+        "temperature": 0,
+        "max_completion_tokens": 4096,
+        "skip_special_tokens": True,
+    }
+
+
+async def test_granite_is_known_by_its_name_and_a_short_context_lowers_the_limit(vlm):
+    vlm.model, vlm.max_model_len = "ibm-granite/granite-docling-258M", 2000
+
+    await ask("table")
+
+    (seen,) = vlm.seen
+    assert (seen.prompt, seen.body["skip_special_tokens"], seen.body["max_completion_tokens"]) == (
+        "Convert table to OTSL.",
+        False,
+        600,
+    )
+
+
+async def test_the_finish_reason_comes_back(vlm):
+    vlm.script = [Cut("half a sen")]
+    assert (await ask()).finish_reason == "length"
+
+
+@pytest.mark.parametrize("fault", [RESET, 429, 500, 503])
+async def test_what_may_pass_is_retried_a_bounded_number_of_times(vlm, fault):
+    vlm.script = [fault, fault, "at last"]
+    assert (await ask()).text == "at last"
+
+    vlm.script = [fault] * 10
+    with pytest.raises(ServiceError):
+        await ask()
+    assert len(vlm.script) == 7
+
+
+@pytest.mark.parametrize("status", [400, 404, 422])
+async def test_other_refusals_are_not_retried(vlm, status):
+    vlm.script = [status, "never"]
+
+    with pytest.raises(ServiceError, match=f"answered {status}: as scripted"):
+        await ask()
+
+
+async def test_a_server_that_comes_back_is_waited_for(vlm):
+    vlm.answer = lambda seen: "back"
+    async with connect(Settings(vlm_retries=12)) as client:
+        vlm.stop()
+        reply = asyncio.create_task(client.complete(CROP, "text"))
+        await asyncio.sleep(0.1)
+        vlm.start()
+
+        assert (await reply).text == "back"
+
+
+async def test_a_wrong_key_name_or_address_is_explained_before_any_work(vlm):
+    vlm.api_key = "right"
+    await ask(vlm_api_key="right")
+
+    with pytest.raises(ServiceError, match="check FOLIOFLOW_VLM_API_KEY"):
+        await ask(vlm_api_key="wrong")
+    with pytest.raises(ServiceError, match=f"serves {vlm.model}; set FOLIOFLOW_VLM_MODEL"):
+        await ask(vlm_api_key="right", vlm_model="other")
+    with pytest.raises(ServiceError, match="should end in /v1"):
+        await ask(vlm_url=vlm.url.removesuffix("/v1"))
+    assert len(vlm.seen) == 1
+
+
+async def test_requests_in_flight_are_bounded_and_share_connections(vlm):
+    vlm.delay = 0.1
+    async with connect(Settings(vlm_concurrency=4)) as client:
+        await asyncio.gather(*(client.complete(CROP, "text") for _ in range(20)))
+
+    assert (vlm.most_running, len(vlm.connections), client.requests) == (4, 4, 20)
+
+
+async def test_cancelling_drops_the_request(vlm):
+    vlm.script = [HANG]
+    async with connect(Settings()) as client:
+        request = asyncio.create_task(client.complete(CROP, "text"))
+        await until(lambda: vlm.running)
+
+        request.cancel()
+
+        await until(lambda: vlm.dropped == 1)
