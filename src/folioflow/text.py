@@ -43,8 +43,9 @@ def section_depth(text: str) -> int | None:
     return match["number"].count(".") + 1 if match else None
 
 
-def vocabulary_of(texts: Iterable[str]) -> frozenset[str]:
-    return frozenset(word for text in texts for word in _WORD.findall(text.lower()))
+def vocabulary_of(words: Iterable[str]) -> frozenset[str]:
+    """The spellings in a run of words, less the halves of those that a line's end split."""
+    return frozenset(_WORD.findall(re.sub(r"\S+[-\xad] \S+", "", " ".join(words).lower())))
 
 
 def join_lines(lines: Iterable[str], vocabulary: Set[str] = frozenset()) -> str:
@@ -74,7 +75,8 @@ def _is_one_word(head: str, tail: str, vocabulary: Set[str]) -> bool:
         return False
     if (head + tail).lower() in vocabulary:
         return True
-    if "-" in tail or (head.lower() in _COMPOUNDING and len(tail) > 3):
+    first_stands_alone = head.lower() in _COMPOUNDING or {head.lower(), tail.lower()} <= vocabulary
+    if "-" in tail or (first_stands_alone and len(tail) > 3):
         return False
     return head.isupper() == tail.isupper() and (tail[0].islower() or tail.isupper())
 

@@ -142,8 +142,7 @@ def _adjoins(word: list[_Glyph], glyph: _Glyph, space: bool | None) -> bool:
         return False
     gap = max(glyph.start - last.end, last.start - glyph.end) / size
     if space is None:
-        # A drop cap is a word of its own, so that it does not inflate its first line.
-        return gap < 0.6 and last.run.size < 2 * glyph.run.size + (len(word) > 1) * size
+        return gap < 0.6
     # PDFium infers a space wherever one run ends, as after a ligature; the gap says whether there is one.
     return gap < 0.08 and (not space or (_PRESENTATION.match(last.text) is not None and gap < 0.02))
 
@@ -156,7 +155,9 @@ def _is_stacked(above: _Glyph, below: _Glyph) -> bool:
 
 
 def _word(glyphs: list[_Glyph], placement: Placement) -> Word:
-    run = max(glyphs[len(glyphs) // 2].run, glyphs[0].run, key=lambda run: run.size)
+    first, middle = glyphs[0].run, glyphs[len(glyphs) // 2].run
+    # The first letter tells the size of small capitals and of a word with an index, but a drop cap does not.
+    run = first if middle.size < first.size < 2 * middle.size else middle
     start, end = min(glyph.start for glyph in glyphs), max(glyph.end for glyph in glyphs)
     low, high = run.baseline - _DESCENT * run.size, run.baseline + _ASCENT * run.size
     angle = placement.rotation - math.degrees(math.atan2(run.dy, run.dx))

@@ -1,7 +1,7 @@
 """Displayed formulas. The small model misses most of them, but fonts, symbols and equation numbers betray them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from folioflow.content import Word
 from folioflow.geometry import Box, merge_touching, union
@@ -33,6 +33,7 @@ def take_formulas(sheet: Sheet, lines: list[Line]) -> list[Part]:
     """Remove the lines of each formula from the list."""
     numbers = [line for line in lines if _NUMBER.fullmatch(line.text)]
     seeds = [line.box for line in lines if _is_equation(line, lines, numbers, sheet)]
+    seeds += [box for box in (*_pasted(sheet, lines), *_fractions(sheet, lines)) if _stands_alone(box, lines)]
     for detection in sheet.detected("formula", 0.5):
         inside = [line for line in lines if detection.box.holds(line.box) and line not in numbers]
         if inside and sum(map(_prose, inside)) < 0.5 * len(words_in(inside)):
@@ -51,6 +52,30 @@ def take_formulas(sheet: Sheet, lines: list[Line]) -> list[Part]:
     return parts
 
 
+def _pasted(sheet: Sheet, lines: Sequence[Line]) -> Iterator[Box]:
+    """Web pages and word processors give formulas as small pictures."""
+    for picture in (picture for picture in sheet.pictures if picture.height < 6 * sheet.em):
+        inside = [line for line in lines if picture.holds(line.box) and line.words[0].reader == "ocr"]
+        if any(_RELATION.search(line.text) for line in inside):
+            yield union([picture, *(line.box for line in inside)])
+
+
+def _fractions(sheet: Sheet, lines: Sequence[Line]) -> Iterator[Box]:
+    """A short rule with text close above and below it, on a line that has a relation."""
+    for bar in (rule for rule in sheet.rules.across if rule.width < 25 * sheet.em):
+        stacked = [word.box for word in sheet.words if bar.grow(2, 1.1 * word.size).holds(word.box)]
+        level = [line for line in lines if line.box.touches(bar.grow(12 * sheet.em, 0))]
+        if stacked and min(box.cy for box in stacked) < bar.cy < max(box.cy for box in stacked):
+            fraction = union([bar, *stacked])
+            if bar.width > 0.85 * fraction.width and any(_RELATION.search(line.text) for line in level):
+                yield union([fraction, *(line.box for line in level if line.box.touches(bar.grow(2 * sheet.em, 0)))])
+
+
+def _stands_alone(box: Box, lines: Sequence[Line]) -> bool:
+    """False for maths within a line of prose."""
+    return not any(_prose(line) >= 7 and line.box.touches(box.grow(line.size, -0.3 * line.size)) for line in lines)
+
+
 def _is_equation(line: Line, lines: Sequence[Line], numbers: Sequence[Line], sheet: Sheet) -> bool:
     if not _RELATION.search(line.text) and (maths_share(line.words) < 0.6 or len(line.text) < 6):
         return False
@@ -58,9 +83,7 @@ def _is_equation(line: Line, lines: Sequence[Line], numbers: Sequence[Line], she
     if prose > 0.7 * len(line.words) or line.text[0] == "•":
         return False
     numbered = any(abs(number.middle - line.middle) < line.size for number in numbers)
-    pictured = any(
-        line.box.share_in(p) > 0.7 and p.height < 6 * sheet.em and p.width < 3 * line.box.width for p in sheet.pictures
-    )
+
     near = [
         other for other in lines if other is not line and other.box.touches(line.box.grow(line.size, 2.5 * line.size))
     ]
@@ -73,8 +96,8 @@ def _is_equation(line: Line, lines: Sequence[Line], numbers: Sequence[Line], she
     )
     if in_text and not numbered:
         return False
-    if pictured or numbered or _NUMBER.fullmatch(line.words[-1].text):
-        return prose <= 3 or pictured
+    if numbered or _NUMBER.fullmatch(line.words[-1].text):
+        return prose <= 3
     indented = all(line.box.x0 > other.box.x0 + 1.5 * line.size for other in near if _prose(other) >= 4)
     return prose == 0 or (indented and prose <= 2 and maths_share(line.words) >= 0.3)
 
@@ -93,6 +116,7 @@ def _grow(box: Box, lines: Sequence[Line], numbers: Sequence[Line], sheet: Sheet
             break
         pieces = [line for line in pieces if line not in more]
         box = union([box, *(line.box for line in more)])
+    bars = (rule for rule in sheet.rules.across if rule.share_in(box.grow(2 * sheet.em)) > 0.99)
     around = snap(box.grow(1.5 * sheet.em), sheet.art)
     marks = (mark.shift(around.x0, around.y0) for mark in blobs(cut(sheet.art, around)))
-    return union([box, *(mark for mark in marks if mark.touches(box.grow(0.5 * sheet.em, 0)))])
+    return union([box, *(mark for mark in (*marks, *bars) if mark.touches(box.grow(0.5 * sheet.em, 0)))])

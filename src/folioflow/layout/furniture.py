@@ -38,6 +38,8 @@ def _mark_edge(parts: Sequence[Part], sheet: Sheet, kind: Kind) -> None:
         members = [part for part in parts if near <= depths[part][0] <= far]
         numbered = any(_PAGE_NUMBER.fullmatch(part.text) for part in members)
         found = [part for part in members if _runs(part, depths[part][1] / height, gap, numbered, kind, sheet)]
+        # What stands on one line with a running header runs too.
+        found += [part for part in members if part not in found and _is_beside(part, found, sheet.em)]
         if len(found) == len(parts):
             return
         for part in found:
@@ -46,12 +48,23 @@ def _mark_edge(parts: Sequence[Part], sheet: Sheet, kind: Kind) -> None:
             return
 
 
+def _is_beside(part: Part, running: Sequence[Part], em: float) -> bool:
+    small = part.kind == "paragraph" and len(part.lines) == 1 and part.size < 1.25 * em and not part.bold
+    return small and any(
+        abs(part.box.cy - other.box.cy) < 0.5 * em and part.size < 1.2 * other.size for other in running
+    )
+
+
 def _runs(part: Part, depth: float, gap: float, numbered: bool, kind: Kind, sheet: Sheet) -> bool:
     if part.kind != "paragraph" or depth > 0.22:
         return False
     ratio = part.size / sheet.em
     if _PAGE_NUMBER.fullmatch(part.text):
-        return depth < (0.12 if kind == "header" else 0.2) and ratio < 1.8
+        return depth < (0.12 if kind == "header" and gap < 1 else 0.2) and ratio < 1.8
+    is_logo = len(part.words) <= 3 and part.words[0].reader == "ocr" and sheet.words[0].reader != "ocr"
+    # Large type in the margin is the title, unless a larger one follows, as under a journal's masthead.
+    outdone = sum(word.size > 1.1 * part.size for word in sheet.words if word.box.y0 > part.box.y1) > 3
+    ratio = 1.0 if is_logo or (outdone and ratio > 1) else ratio
     imprint = bool(_IMPRINT.search(part.text))
     sentence = ends_sentence(part.text) and len(part.words) > 5 and not imprint
     signs = (
@@ -60,6 +73,8 @@ def _runs(part: Part, depth: float, gap: float, numbered: bool, kind: Kind, shee
         + (0.7 if gap > 1.4 else 0.3 if gap > 0.9 else -0.5)
         + (0.6 if ratio < 0.93 else -2.0 if ratio > 1.3 else -0.5 if ratio > 1.1 else 0)
         + 0.8 * numbered
+        + 0.6 * is_logo
+        + 0.6 * _is_ruled_off(part, kind, sheet)
         + 0.7 * imprint
         - 1.0 * sentence
         - 0.5 * (len(part.lines) > 2)
@@ -67,6 +82,13 @@ def _runs(part: Part, depth: float, gap: float, numbered: bool, kind: Kind, shee
         - 1.5 * (bool(split_marker(part.text)[0]) or _opens_with_note_mark(part, kind))
     )
     return signs >= 1.9
+
+
+def _is_ruled_off(part: Part, kind: Kind, sheet: Sheet) -> bool:
+    """Whether a rule as wide as the text parts it from the body."""
+    reach = 3 * sheet.em
+    top, bottom = (part.box.y1, part.box.y1 + reach) if kind == "header" else (part.box.y0 - reach, part.box.y0)
+    return any(top < rule.cy < bottom and rule.width > 0.6 * sheet.bounds.width for rule in sheet.rules.across)
 
 
 def _opens_with_note_mark(part: Part, kind: Kind) -> bool:

@@ -146,7 +146,8 @@ def _meets(left: Line, right: Line) -> bool:
         return not any(a.box.overlap_x(b.box) > 0.5 * size for a in left.words for b in right.words)
     if len(left.words) == 1 and _LEADER.fullmatch(left.text):
         return gap < _WIDEST_SPACE
-    return gap < (1.5 if "ocr" in (left.words[-1].reader, right.words[0].reader) else 0.9)
+    before, after = left.words[-1], right.words[0]
+    return gap < (1.5 if "ocr" in (before.reader, after.reader) else 0.9 if before.font == after.font else 0.55)
 
 
 def _split(chain: Line, boxes: Image, dividers: Sequence[Box]) -> Iterator[Line]:

@@ -128,6 +128,8 @@ def _opens(line: Line, group: Sequence[Line], around: Sequence[Line], following:
         stops_short or finished or (last.bold and len(group) <= 2 and not line.words[0].bold)
     ):
         return True
+    if len(group) == 1 and not {word.font for word in last.words} & {word.font for word in line.words}:
+        return True
     if is_caption(line.text) and (finished or stops_short):
         return True
     if abs(line.box.cx - last.box.cx) < 0.5 * em and abs(indent) > 0.5 * em:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from folioflow.content import Word
 from folioflow.geometry import merge_spans
-from folioflow.layout.lines import usual_font, usual_size
+from folioflow.layout.lines import usual_font
 from folioflow.layout.sheet import Part, Sheet
 from folioflow.text import ends_sentence, section_depth, split_marker
 
@@ -29,12 +29,12 @@ def is_monospaced(words: Sequence[Word]) -> bool:
 def assign_roles(paragraphs: Sequence[Part], floats: Sequence[Part], sheet: Sheet) -> None:
     if not paragraphs:
         return
-    prose = [part for part in paragraphs if len(part.words) > 15 and not part.bold]
-    body = [word for part in prose or paragraphs for word in part.words]
-    size, font = _body_size(prose) if prose else usual_size(body), usual_font(body)
+    prose = [part for part in paragraphs if len(part.text) > 160 and not part.bold]
+    size = _body_size(prose) if prose else sheet.em
+    font = usual_font([word for part in prose for word in part.words] or sheet.words)
     for part in paragraphs:
         marker = split_marker(part.text)[0]
-        if is_caption(part.text) or _is_detected_caption(part, floats, sheet):
+        if is_caption(part.text) or _is_detected_caption(part, size, floats, sheet):
             part.kind = "caption"
         elif (
             is_monospaced(part.words)
@@ -57,9 +57,13 @@ def _body_size(prose: Sequence[Part]) -> float:
     return sizes[int(0.75 * len(sizes))]
 
 
-def _is_detected_caption(part: Part, floats: Sequence[Part], sheet: Sheet) -> bool:
+def _is_detected_caption(part: Part, body_size: float, floats: Sequence[Part], sheet: Sheet) -> bool:
     beside = any(part.box.touches(other.box.grow(0, 2.5 * sheet.em)) for other in floats)
-    return beside and sheet.score("caption", part.box) > max(0.5, sheet.score("heading", part.box))
+    return (
+        beside
+        and part.size < 0.95 * body_size
+        and sheet.score("caption", part.box) > max(0.5, sheet.score("heading", part.box))
+    )
 
 
 def _is_heading(part: Part, body_size: float, body_font: str, paragraphs: Sequence[Part], sheet: Sheet) -> bool:
@@ -82,6 +86,7 @@ def _is_heading(part: Part, body_size: float, body_font: str, paragraphs: Sequen
     signs = (
         (2.2 if ratio > 1.35 else 1.6 if ratio > 1.14 else 0.6 if ratio > 1.04 else -0.4 if ratio < 0.93 else 0)
         + 1.3 * part.bold
+        + 0.45 * (part.bold and _introduces(part, following))
         + 0.5 * (part.font != body_font and not part.bold)
         + 0.6 * (all(c.isupper() for c in letters) and len(letters) > 3)
         + 0.6 * numbered
@@ -92,8 +97,15 @@ def _is_heading(part: Part, body_size: float, body_font: str, paragraphs: Sequen
         - 1.5 * (text[0].islower() or text[-1] in ",;")
         - 0.6 * (len(part.words) > 14)
         - 0.6 * (not following)
+        - 1.5 * (part.words[0].reader == "ocr" and body_font != "")
     )
     return signs >= 1.7
+
+
+def _introduces(part: Part, following: Sequence[Part]) -> bool:
+    """Whether plain running text begins close below it."""
+    below = min(following, key=lambda other: other.box.y0, default=None)
+    return below is not None and not below.bold and len(below.text) > 80 and below.box.y0 - part.box.y1 < 2 * part.size
 
 
 def _is_footnote(part: Part, body_size: float, paragraphs: Sequence[Part], sheet: Sheet) -> bool:

@@ -4,12 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from folioflow.content import Word
 from folioflow.document import Kind, Table
 from folioflow.geometry import Box
 from folioflow.layout.lines import Line, usual_font, usual_size
 from folioflow.layout.rules import Rules
-from folioflow.raster import Image
+from folioflow.raster import Image, cut
 from folioflow.vision.seam import Detection
 
 
@@ -28,6 +30,10 @@ class Sheet:
 
     def detected(self, kind: Kind, score: float = 0.0) -> list[Detection]:
         return sorted((d for d in self.detections if d.kind == kind and d.score >= score), key=lambda d: -d.score)
+
+    def art_share(self, box: Box) -> float:
+        patch = cut(self.art, box)
+        return int(np.count_nonzero(patch)) / max(1, patch.size)
 
     def score(self, kind: Kind, box: Box) -> float:
         """How sure the model is that this box lies in a region of this kind."""

@@ -15,7 +15,7 @@ from folioflow.raster import Image, blobs, grey, ink_of
 from folioflow.vlm.answers import Answer
 from folioflow.vlm.dialects import Task
 
-TRUSTED_OCR = 0.97
+TRUSTED = 0.97
 _MARKUP = re.compile(r"\\(?:begin|end)\s*\{\w+\*?\}(?:\s*\{[ lcr|]*\})?|\\(?:left|right|math\w+|text\w*|q?quad|frac)\b")
 _COMMAND = re.compile(r"\\[A-Za-z]+")
 _REPEAT = re.compile(r"(.{1,200}?)\1{2,}")
@@ -32,7 +32,7 @@ class Evidence:
 def gather_evidence(crop: Image, plain: Block) -> Evidence:
     # A formula's glyphs say little about its LaTeX, and a chart's labels little about its values.
     comparable = plain.kind not in ("formula", "chart", "seal") and not plain.needs_review
-    sound = plain.reader == "text_layer" or (plain.reader == "ocr" and plain.confidence >= TRUSTED_OCR)
+    sound = plain.confidence >= TRUSTED
     words = f"{plain.marker or ''} {plain.text}" if comparable and sound and plain.text else None
     return Evidence(_count_characters(crop), words)
 

@@ -10,12 +10,11 @@ import numpy as np
 from folioflow.content import Word
 from folioflow.geometry import Box
 from folioflow.raster import Image, cut, enclose, resize, snap
-from folioflow.vision.seam import LINE_HEIGHT, LineReading, Vision
+from folioflow.vision.seam import LineReading, Vision
 from folioflow.words.areas import ocr_areas, spare_ink, tiles, without_words
-from folioflow.words.strips import words_of
+from folioflow.words.strips import as_strip, words_of
 
 _TILE_OVERLAP = 48
-_MAX_STRIP_WIDTH = 4800
 _SAMPLE = 3
 
 
@@ -32,7 +31,9 @@ def ocr_words(image: Image, known: Sequence[Word], vision: Vision) -> list[Word]
     ]
     tall = [quad for quad in quads if _side(quad, 3) > 1.6 * _side(quad, 1)]
     wide = [quad for quad in quads if _side(quad, 1) > 1.6 * _side(quad, 3)]
-    sideways = sum(_side(quad, 3) for quad in tall) > sum(_side(quad, 1) for quad in wide)
+    # The text layer has a say too, lest one speck turn every short word on its side.
+    lean = sum(word.box.height - word.box.width for word in known)
+    sideways = sum(_side(quad, 3) for quad in tall) + lean > sum(_side(quad, 1) for quad in wide)
     level, upright = [], []
     for quad in quads:
         # A figure 1 is taller than wide, so short lines go with the majority.
@@ -92,7 +93,7 @@ def _strip(image: Image, quad: Image) -> Image:
     target = np.array([(0, 0), (width, 0), (0, height)], np.float32)
     matrix = cv2.getAffineTransform(quad[[0, 1, 3]], target)
     level = cv2.warpAffine(image, matrix, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-    return resize(level, min(_MAX_STRIP_WIDTH, max(8, width * LINE_HEIGHT / height)), LINE_HEIGHT)
+    return as_strip(level)
 
 
 def _mark_bold(lines: Sequence[tuple[list[Word], float]]) -> None:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 from statistics import fmean
 
@@ -9,14 +10,26 @@ import cv2
 import numpy as np
 
 from folioflow.content import UNREADABLE, Word
-from folioflow.geometry import Box, merge_spans
-from folioflow.raster import Image, grey
+from folioflow.geometry import Box, merge_spans, union
+from folioflow.raster import Image, cut_upright, grey, resize
 from folioflow.text import is_unspaced
-from folioflow.vision.seam import LineReading
+from folioflow.vision.seam import LINE_HEIGHT, LineReading
 
 # Below this mean confidence a line is noise, or in a script that the model does not know.
 _LEGIBLE = 0.7
+_MAX_STRIP_WIDTH = 4800
 _RISES, _FALLS = re.compile(r"[^acegmnopqrsuvwxyz\W]|[()\[\]/%]"), re.compile(r"[gjpqy()\[\]@çµ]")
+
+
+def strip_under(words: Sequence[Word], image: Image) -> Image:
+    """The pixels under neighbouring words of a text layer, ready for the recogniser."""
+    box = union(word.box for word in words).grow(0.15 * words[0].size)
+    crop = cut_upright(image, box.scale(1 / image.shape[1], 1 / image.shape[0]), words[0].angle)
+    return as_strip(crop)
+
+
+def as_strip(line: Image) -> Image:
+    return resize(line, min(_MAX_STRIP_WIDTH, max(8, line.shape[1] * LINE_HEIGHT / line.shape[0])), LINE_HEIGHT)
 
 
 def words_of(strip: Image, quad: Image, reading: LineReading) -> tuple[list[Word], float]:

@@ -7,45 +7,49 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import cv2
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Levenshtein
 
 from folioflow.content import PageContent, Word
-from folioflow.geometry import Box, union
-from folioflow.raster import Image, bounds, cut, cut_upright, grey, resize
-from folioflow.vision.seam import LINE_HEIGHT, Vision
+from folioflow.raster import Image, bounds, cut, grey
+from folioflow.vision.seam import Vision
+from folioflow.words.strips import strip_under
 
 # Controls, private use and the replacement character: no reader can make anything of these.
 BROKEN = re.compile(r"[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd-\uffff]")
 _PLAUSIBLE = re.compile(r"\W*(?:[A-Z]?[a-z]*[aeiouy][a-z]*|[AEIOUY][a-z]*|[\d\W]+|[A-Za-z]{1,3})(?:\W+\w+)*\W*")
 _MOJIBAKE = re.compile(r"[\xc0-\xff]{4}|[\xc2-\xc3][\x80-\xbf]")
 _SYMBOL_FONT = re.compile(r"(?i)symbol|wingding|webding|dingbat|awesome")
-_SAMPLE_LINES, _SAMPLE_WORDS = 4, 8
-# How well a sample must agree with OCR. A font is either right or gibberish; an earlier OCR is right by degrees.
-_FONT_AGREEMENT, _SCAN_AGREEMENT = 0.6, 0.96
+_SAMPLE_LINES, _SAMPLE_WORDS = 6, 8
+# The share of a sample's letters that OCR may contradict. A font is right or gibberish; an earlier OCR errs by degrees.
+_FONT_ERRORS, _SCAN_ERRORS = 0.35, 0.025
+_SURE = 0.97
+# An earlier OCR that passed is good enough to publish, but not to overrule a VLM.
+_EARLIER_OCR = 0.95
 
 
 def sound_words(content: PageContent, vision: Vision) -> list[Word]:
     """Ink that these leave uncovered goes to OCR, so a word that is dropped here is not lost."""
     tones = grey(content.image)
     words = _once([_mend(word) for word in content.words if _shows(word, tones)])
-    scanned = [picture for picture in content.pictures if picture.area > 0.7 * bounds(tones).area]
+    is_scan = any(picture.area > 0.7 * bounds(tones).area for picture in content.pictures)
     groups: dict[str | None, list[Word]] = defaultdict(list)
     for word in words:
         groups[None if word.invisible else word.font].append(word)
-    unsound = set()
+    confidences: dict[str | None, float] = {}
     for font, group in groups.items():
         if font is None:
             # Invisible text is worth keeping only as a good transcript of a picture.
             pictured = sum(any(picture.holds(word.box) for picture in content.pictures) for word in group)
-            sound = 2 * pictured > len(group) and _agrees(group, content.image, vision, _SCAN_AGREEMENT)
-        elif scanned and 2 * len(group) > len(words):
+            if 2 * pictured > len(group) and _error_rate(group, content.image, vision) <= _SCAN_ERRORS:
+                confidences[font] = _EARLIER_OCR
+        elif is_scan and 2 * len(group) > len(words):
             # Some scanners hide their OCR behind the picture instead.
-            sound = _agrees(group, content.image, vision, _SCAN_AGREEMENT)
-        else:
-            sound = not _is_suspect(group) or _agrees(group, content.image, vision, _FONT_AGREEMENT)
-        if not sound:
-            unsound.add(font)
-    return [word for word in words if (None if word.invisible else word.font) not in unsound]
+            if _error_rate(group, content.image, vision) <= _SCAN_ERRORS:
+                confidences[font] = _EARLIER_OCR
+        elif not _is_suspect(group) or _error_rate(group, content.image, vision) <= _FONT_ERRORS:
+            confidences[font] = 1.0
+    rated = ((word, confidences.get(None if word.invisible else word.font)) for word in words)
+    return [word if rating == 1 else replace(word, confidence=rating) for word, rating in rated if rating]
 
 
 def _shows(word: Word, tones: Image) -> bool:
@@ -73,16 +77,32 @@ def _is_ornament(word: Word) -> bool:
 
 
 def _once(words: list[Word]) -> list[Word]:
-    """Drop the copies that make a shadow or a false bold."""
-    places: dict[tuple[str, int], list[Box]] = defaultdict(list)
-    kept = []
+    """Drop the copies that make a shadow or a false bold.
+
+    Where different words lie on each other, one was painted over. Only the pixels tell which, so both are dropped.
+    """
+    cells: dict[tuple[int, int], list[Word]] = defaultdict(list)
+    kept, covered = [], set()
     for word in words:
-        band = int(word.box.cy // 32)
-        near = (box for offset in (-1, 0, 1) for box in places.get((word.text, band + offset), ()))
-        if not any(word.box.share_in(box) > 0.7 for box in near):
-            places[word.text, band].append(word.box)
-            kept.append(word)
-    return kept
+        row, columns = int(word.box.cy // 32), range(int(word.box.x0 // 128), int(word.box.x1 // 128) + 1)
+        near = (other for y in (row - 1, row, row + 1) for x in columns for other in cells.get((y, x), ()))
+        under = [other for other in near if other.box.touches(word.box)]
+        if any(other.text == word.text and word.box.share_in(other.box) > 0.7 for other in under):
+            continue
+        for other in under:
+            if _collide(word, other):
+                covered |= {id(word), id(other)}
+        for column in columns:
+            cells[row, column].append(word)
+        kept.append(word)
+    return [word for word in kept if id(word) not in covered]
+
+
+def _collide(a: Word, b: Word) -> bool:
+    alike = a.angle == b.angle and a.angle % 90 == 0 and max(a.size, b.size) < 1.6 * min(a.size, b.size)
+    printed = not (a.invisible or b.invisible or a.field or b.field)
+    lettered = min(sum(map(str.isalnum, word.text)) for word in (a, b)) >= 3
+    return alike and printed and lettered and max(a.box.share_in(b.box), b.box.share_in(a.box)) > 0.45
 
 
 def _is_suspect(words: Sequence[Word]) -> bool:
@@ -98,16 +118,25 @@ def _is_suspect(words: Sequence[Word]) -> bool:
     return odd > 0.25 * len(words)
 
 
-def _agrees(words: Sequence[Word], image: Image, vision: Vision, needed: float) -> bool:
-    """Read a few of the lines from the picture, and compare."""
+def _error_rate(words: Sequence[Word], image: Image, vision: Vision) -> float:
+    """Read a few of the lines from the picture, and count where OCR is sure that they say something else."""
     lines = sorted(_lines(words), key=lambda line: -sum(len(word.text) for word in line))
     lines = lines[: max(_SAMPLE_LINES, len(lines) // 2)]
     lines = lines[:: max(1, len(lines) // _SAMPLE_LINES)][:_SAMPLE_LINES]
     claimed = _letters("".join(word.text for line in lines for word in line))
     if 2 * sum(map(_is_beyond_ocr, claimed)) > len(claimed) and not any(word.unmapped for word in words):
-        return True
-    readings = vision.read_lines([_strip(line, image) for line in lines])
-    return Indel.normalized_similarity(claimed, _letters("".join(reading.text for reading in readings))) >= needed
+        return 0.0
+    seen = [
+        (letter, confidence)
+        for reading in vision.read_lines([strip_under(line, image) for line in lines])
+        for character, confidence in zip(reading.text, reading.confidences, strict=True)
+        for letter in _letters(character)
+    ]
+    edits = Levenshtein.editops("".join(letter for letter, _ in seen), claimed)
+    # Past a point it no longer matters which of the two is wrong: the layer is not what the picture shows.
+    doubtful = len(edits) / max(len(claimed), len(seen), 1)
+    sure = sum(edit.tag != "insert" and seen[edit.src_pos][1] > _SURE for edit in edits) / max(len(seen), 1)
+    return doubtful if doubtful > 0.15 else sure
 
 
 def _lines(words: Sequence[Word]) -> Iterator[list[Word]]:
@@ -121,12 +150,6 @@ def _lines(words: Sequence[Word]) -> Iterator[list[Word]]:
                 line = []
         line.append(word)
     yield line
-
-
-def _strip(line: Sequence[Word], image: Image) -> Image:
-    box = union(word.box for word in line).grow(0.15 * line[0].size)
-    crop = cut_upright(image, box.scale(1 / image.shape[1], 1 / image.shape[0]), line[0].angle)
-    return resize(crop, min(3200, crop.shape[1] * LINE_HEIGHT / crop.shape[0]), LINE_HEIGHT)
 
 
 def _letters(text: str) -> str:

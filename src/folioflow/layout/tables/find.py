@@ -2,10 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from statistics import fmean, median
-
-import numpy as np
 
 from folioflow.document import Table
 from folioflow.geometry import Box, merge_spans, union
@@ -14,9 +11,9 @@ from folioflow.layout.lines import Line, rows_of
 from folioflow.layout.roles import is_caption
 from folioflow.layout.rules import lattices
 from folioflow.layout.sheet import Part, Sheet, take, words_in
+from folioflow.layout.tables.columns import phrases_of
 from folioflow.layout.tables.grid import build_table
 from folioflow.layout.tables.rows import is_numeric
-from folioflow.raster import cut
 
 _PAGE_REFERENCE = re.compile(r"[\s.·…]*(\d{1,4}|[ivxlc]{1,6})")
 
@@ -26,8 +23,8 @@ def take_tables(sheet: Sheet, lines: list[Line]) -> list[Part]:
     parts: list[Part] = []
     for propose, accept in (
         (_ruled, _is_ruled_table),
-        (_detected, _is_table),
         (_stacked, _is_data),
+        (_detected, _is_table),
         (_aligned, _is_data),
     ):
         for box in propose(sheet, lines):
@@ -46,13 +43,15 @@ def _ruled(sheet: Sheet, lines: Sequence[Line]) -> list[Box]:
     boxes = []
     for lattice in lattices(sheet.rules, sheet.bounds, sheet.em):
         if len(lattice.across) >= 2 and lattice.down and len(lattice.across) + len(lattice.down) >= 5:
-            box = union([*lattice.across, *lattice.down])
-            # Shaded rows and open sides break a lattice into pieces, which the model sees as one.
-            wider = [d.box for d in sheet.detected("table", 0.5) if box.share_in(d.box) > 0.8]
-            outside = [line for line in lines if wider and wider[0].holds(line.box) and not box.holds(line.box)]
-            if sum(not is_caption(line.text) for line in outside) < 3:
-                boxes.append(box)
-    return sorted(boxes, key=lambda box: box.area)
+            boxes.append(union([*lattice.across, *lattice.down]))
+    return sorted((box for box in boxes if _is_whole(box, sheet, lines)), key=lambda box: box.area)
+
+
+def _is_whole(box: Box, sheet: Sheet, lines: Sequence[Line]) -> bool:
+    """Shaded rows and open sides break a table's rules into pieces, which the model sees as one."""
+    wider = [d.box for d in sheet.detected("table", 0.5) if box.share_in(d.box) > 0.8]
+    outside = [line for line in lines if wider and wider[0].holds(line.box) and not box.holds(line.box)]
+    return sum(not is_caption(line.text) for line in outside) < 3
 
 
 def _detected(sheet: Sheet, lines: Sequence[Line]) -> Iterator[Box]:
@@ -80,13 +79,14 @@ def _stacked(sheet: Sheet, lines: Sequence[Line]) -> Iterator[Box]:
         for rule in [r for r in rules if abs(r.x0 - stack[0].x0) + abs(r.x1 - stack[0].x1) < 1.5 * sheet.em]:
             band = union([stack[-1], rule])
             between = [line for line in lines if band.holds(line.box)]
-            if any(line.box.width > 0.75 * band.width or is_caption(line.text) for line in between):
+            widest = max((phrase.box.width for line in between for phrase in phrases_of(line, [])), default=0)
+            if widest > 0.75 * band.width or any(is_caption(line.text) for line in between):
                 break
             if band.height > 4 * sheet.em and len(between) < 2:
                 break
             stack.append(rule)
             rules.remove(rule)
-        if len(stack) > 1:
+        if len(stack) > 1 and _is_whole(union(stack), sheet, lines):
             yield union(stack)
 
 
@@ -103,9 +103,26 @@ def _aligned(sheet: Sheet, lines: Sequence[Line]) -> Iterator[Box]:
     for row in [*(row for row in rows if len(row) > 1), []]:
         if run and not (row and _goes_on(run, row, lines)):
             if len(run) >= 3:
-                yield union(line.box for row in run for line in row)
+                yield _with_header([line for row in run for line in row], lines)
             run = []
         run.append(row)
+
+
+def _with_header(cells: Sequence[Line], lines: Sequence[Line]) -> Box:
+    """Take in the lines above whose words stand over single columns, however long they are."""
+    box, em = union(cell.box for cell in cells), cells[0].size
+    columns = merge_spans((cell.box.x0, cell.box.x1) for cell in cells)
+    for _ in range(3):
+        reach = Box(box.x0 - em, box.y0 - 2.2 * em, box.x1 + em, box.y0)
+        rows = rows_of(
+            words_in(line for line in lines if reach.y0 < line.middle < reach.y1 and line.box.overlap_x(reach) > 0)
+        )
+        phrases = phrases_of(rows[-1], []) if rows else []
+        covered = (sum(x0 < phrase.box.x1 and phrase.box.x0 < x1 for x0, x1 in columns) for phrase in phrases)
+        if len(phrases) < 2 or max(covered) > 1 or is_caption(rows[-1].text):
+            break
+        box = union([box, rows[-1].box])
+    return box
 
 
 def _goes_on(run: Sequence[Sequence[Line]], row: Sequence[Line], lines: Sequence[Line]) -> bool:
@@ -123,19 +140,28 @@ def _filled(table: Table) -> list[str]:
 
 
 def _is_drawing(box: Box, sheet: Sheet) -> bool:
-    """Charts have grid lines and labels too, but also ink that is neither."""
-    art = cut(sheet.art, box)
-    return (
-        bool(np.count_nonzero(art) > 0.012 * art.size) or sheet.score("figure", box) > sheet.score("table", box) + 0.3
-    )
+    """Charts have grid lines and labels too, but also ink that is neither. The model calls shaded tables figures."""
+    doubted = sheet.score("figure", box) > sheet.score("table", box) + 0.3
+    return sheet.art_share(box) > (0.002 if doubted else 0.012)
+
+
+def _is_captioned(box: Box, sheet: Sheet) -> bool:
+    near = box.grow(sheet.em, 3.5 * sheet.em)
+    rows = rows_of(word for word in sheet.words if near.holds(word.box) and not box.holds(word.box))
+    return any(is_caption(row.text) and row.text[0] in "TtТ表" for row in rows)
+
+
+def _inner_rules(box: Box, sheet: Sheet) -> tuple[int, bool]:
+    """How many long rules run across the inside of a box, and whether any runs down it."""
+    ruled = sheet.rules.within(box.grow(-sheet.em))
+    across = merge_spans(((rule.cy, rule.cy) for rule in ruled.across if rule.width > 0.5 * box.width), sheet.em / 2)
+    return len(across), any(rule.height > 0.4 * box.height for rule in ruled.down)
 
 
 def _is_ruled_table(table: Table, box: Box, sheet: Sheet) -> bool:
-    if sheet.score("table", box) > 0.5:
+    across, down = _inner_rules(box, sheet)
+    if sheet.score("table", box) > 0.5 and across and (down or across > 1):
         return table.rows >= 2 and len(_filled(table)) >= 2
-    ruled = sheet.rules.within(box.grow(-sheet.em))
-    across = len(merge_spans((rule.cy, rule.cy) for rule in ruled.across if rule.width > 0.6 * box.width))
-    down = any(rule.height > 0.4 * box.height for rule in ruled.down)
     if table.columns == 1:
         gridded = across >= 3 and max(map(len, _filled(table))) < 120 and len(_filled(table)) == table.rows
     else:
@@ -146,16 +172,37 @@ def _is_ruled_table(table: Table, box: Box, sheet: Sheet) -> bool:
 def _is_table(table: Table, box: Box, sheet: Sheet) -> bool:
     if table.rows < 2 or table.columns < 2 or _is_contents(table):
         return False
-    is_ruled = any(rule.width > 0.5 * box.width for rule in sheet.rules.within(box.grow(sheet.em)).across)
-    return is_ruled or (median(map(len, _filled(table))) < 60 and len(_filled(table)) > 0.5 * len(table.cells))
+    texts = _filled(table)
+    across, _ = _inner_rules(box, sheet)
+    if across > 1:
+        return True
+    # The model also takes columns of text for a table, if a rule runs above them.
+    numeric = fmean(map(is_numeric, texts)) > 0.15
+    doubtful = (table.columns == 2 and not across) or _runs_on(box, sheet)
+    if doubtful and not numeric and not _is_captioned(box, sheet):
+        return False
+    return bool(across) or numeric or (median(map(len, texts)) < 60 and len(texts) > 0.5 * len(table.cells))
+
+
+def _runs_on(box: Box, sheet: Sheet) -> bool:
+    """Whether text goes on right below a box, on both sides, with no rule between."""
+    below = Box(box.x0, box.y1 - 2, box.x1, box.y1 + 1.7 * sheet.em)
+    sides = {word.box.cx < box.cx for word in sheet.words if below.holds(word.box)}
+    return len(sides) == 2 and not any(
+        rule.width > 0.5 * box.width for rule in sheet.rules.within(below.grow(0, 4)).across
+    )
 
 
 def _is_data(table: Table, box: Box, sheet: Sheet) -> bool:
     """With neither a lattice nor the model to go by, the cells themselves must look like data."""
     texts = _filled(table)
-    if table.rows < 3 or table.columns < 2 or len(texts) < 0.6 * len(table.cells) or _is_contents(table):
+    if table.rows < 2 or table.columns < 2 or _is_contents(table) or _is_drawing(box, sheet):
         return False
-    if _is_drawing(box, sheet) or maths_share([word for word in sheet.words if box.holds(word.box)]) > 0.3:
+    if _is_captioned(box, sheet) and len(texts) > 0.4 * len(table.cells) and median(map(len, texts)) < 60:
+        return True
+    if table.rows < 3 or len(texts) < 0.6 * len(table.cells):
+        return False
+    if maths_share([word for word in sheet.words if box.holds(word.box)]) > 0.3:
         return False
     terse = fmean(len(text.split()) for text in texts) <= 3.5
     return terse and (fmean(map(is_numeric, texts)) >= 0.25 or (table.columns >= 3 and table.rows >= 4))
@@ -165,6 +212,6 @@ def _is_contents(table: Table) -> bool:
     """A table of contents reads better as lines: titles, each with a rising page number."""
     ends = [_PAGE_REFERENCE.fullmatch(row[-1].text) for row in table.by_row() if row and row[-1].text]
     pages = [int(end[1]) for end in ends if end and end[1].isdigit()]
-    rising = len(pages) >= 4 and all(a <= b for a, b in pairwise(pages))
+    rising = len(pages) >= 3 and pages == sorted(pages) and 2 * len(set(pages)) > len(pages)
     wordy = fmean(len(" ".join(cell.text for cell in row[:-1])) for row in table.by_row()) > 12
     return table.columns <= 3 and rising and wordy and bool(ends[0]) and sum(map(bool, ends)) > 0.8 * len(ends)

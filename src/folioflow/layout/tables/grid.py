@@ -108,7 +108,7 @@ def _lay_out(words: Sequence[Word], box: Box, rules: Rules) -> _Grid:
     ruled_ys = _without_slivers(
         ruled_ys, [word.box.cy for word in words], box.y0, box.y1, (1.1 if ruled_xs else 3) * em
     )
-    ys = row_edges(printed, ruled_ys, em)
+    ys = row_edges(printed, ruled_ys, bool(ruled_xs), em)
     slots = defaultdict(list)
     for line in lines:
         for word in line.words:

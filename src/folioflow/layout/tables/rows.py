@@ -29,7 +29,8 @@ def is_numeric(text: str) -> bool:
     return bool(_NUMERIC.fullmatch(text))
 
 
-def row_edges(printed: Sequence[PrintedRow], ruled: Sequence[float], em: float) -> list[float]:
+def row_edges(printed: Sequence[PrintedRow], ruled: Sequence[float], boxed: bool, em: float) -> list[float]:
+    """`boxed` says that the columns are ruled. The rules between rows are then seldom left out."""
     bands: list[list[PrintedRow]] = [[] for _ in range(len(ruled) + 1)]
     for row in printed:
         bands[sum(y < row.middle for y in ruled)].append(row)
@@ -41,6 +42,8 @@ def row_edges(printed: Sequence[PrintedRow], ruled: Sequence[float], em: float) 
             opens = [
                 above.spans and not row.spans and len(row.cells) > len(above.cells) for above, row in pairwise(band)
             ]
+        elif boxed and not _has_records(band) and not _is_regular(band):
+            continue
         elif len(filled) <= 2 or _has_records(band) or (len(filled) == 3 and len(band) > 0.6 * len(printed) > 3):
             opens = _openings(band, em)
         else:
@@ -55,6 +58,12 @@ def _has_records(band: Sequence[PrintedRow]) -> bool:
         bool(a.numeric & b.numeric) and a.cells.keys() == b.cells.keys() and len(a.cells) > 1 for a, b in pairwise(band)
     )
     return stacked > 0 and stacked >= 0.5 * (len(band) - 1)
+
+
+def _is_regular(band: Sequence[PrintedRow]) -> bool:
+    """Whether nearly every line has something in every column, unlike lists that stand side by side."""
+    widest = max(len(row.cells) for row in band)
+    return widest > 2 or sum(len(row.cells) == widest for row in band) > 0.85 * len(band)
 
 
 def _openings(band: Sequence[PrintedRow], em: float) -> list[bool]:
