@@ -1,11 +1,15 @@
 """What a page is made of before anything is read: its render and its text layer."""
 
 import dataclasses
+import math
 from dataclasses import dataclass
+
+import cv2
+import numpy as np
 
 from folioflow.document import Reader
 from folioflow.geometry import Box
-from folioflow.raster import Image
+from folioflow.raster import Image, cut
 
 # Stands for a line that OCR saw and could not read.
 UNREADABLE = "\ufffd"
@@ -26,10 +30,29 @@ class Word:
     invisible: bool = False
     unmapped: bool = False
     """Its font does not say which characters its glyphs are, so the text is a guess."""
+    undrawn: bool = False
+    """Its font is not embedded, and this machine may have none for its script: blank paper proves nothing."""
     field: bool = False
     """It is the value of a form field."""
     index: int = 0
     """Its place in the order in which the page gave its words."""
+
+    @property
+    def is_diagonal(self) -> bool:
+        return self.reader == "text_layer" and self.angle % 90 != 0
+
+    def erase_from(self, mask: Image) -> None:
+        """A diagonal word, as in a watermark, covers only a stripe of its box."""
+        margin = 0.15 * self.size + 1
+        if not self.is_diagonal:
+            cut(mask, self.box.grow(margin))[:] = 0
+            return
+        stripe = (
+            (self.box.cx, self.box.cy),
+            (math.hypot(self.box.width, self.box.height), self.size + 2 * margin),
+            self.angle,
+        )
+        cv2.fillConvexPoly(mask, cv2.boxPoints(stripe).astype(np.int32), 0)
 
 
 @dataclass

@@ -21,6 +21,7 @@ _PRESENTATION = re.compile(r"[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5]")
 _ACCENTS = dict(
     zip("´`¨ˆ˜¸ˇ˘˚˙¯˝", "\u0301\u0300\u0308\u0302\u0303\u0327\u030c\u0306\u030a\u0307\u0304\u030b", strict=True)
 )
+_BEYOND_LATIN = re.compile(r"[\u0370-\u1dff\u2e80-\ud7ff\uff00-\uffef]")
 _ZERO_WIDTH = dict.fromkeys(map(ord, "\u200b\ufeff\u200e\u200f"))
 _ASCENT, _DESCENT = 0.8, 0.2
 
@@ -36,6 +37,7 @@ class _Run(NamedTuple):
     baseline: float
     invisible: bool
     unmapped: bool
+    embedded: bool
 
 
 class _Glyph(NamedTuple):
@@ -112,6 +114,7 @@ def _run(textpage: Any, index: int, text_object: Any) -> _Run:
         baseline=y.value * dx - x.value * dy,
         invisible=mode == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE,
         unmapped=pdfium.FPDFText_HasUnicodeMapError(textpage, index) == 1,
+        embedded=pdfium.FPDFFont_GetIsEmbedded(pdfium.FPDFTextObj_GetFont(text_object)) != 0,
     )
 
 
@@ -122,6 +125,8 @@ def _group(glyphs: Iterator[_Glyph | bool]) -> Iterator[list[_Glyph]]:
         if isinstance(glyph, bool):
             space = glyph or bool(space)
             continue
+        if "\u0900" <= glyph.text <= "\u0eff" and _is_echo(glyph, word):
+            continue
         if word and not _adjoins(word, glyph, space):
             yield word
             word = []
@@ -129,6 +134,12 @@ def _group(glyphs: Iterator[_Glyph | bool]) -> Iterator[list[_Glyph]]:
         space = None
     if word:
         yield word
+
+
+def _is_echo(glyph: _Glyph, word: list[_Glyph]) -> bool:
+    """Where a mark is drawn after the letters that follow it, as in Thai, PDFium gives its whole cluster twice."""
+    goes_back = word and word[-1].start - glyph.run.size * 2 < glyph.start < word[-1].start + 0.15 * glyph.run.size
+    return bool(goes_back) and any(glyph.text == earlier.text and glyph.run is not earlier.run for earlier in word[-6:])
 
 
 def _adjoins(word: list[_Glyph], glyph: _Glyph, space: bool | None) -> bool:
@@ -141,6 +152,9 @@ def _adjoins(word: list[_Glyph], glyph: _Glyph, space: bool | None) -> bool:
     if abs(last.run.baseline - glyph.run.baseline) > 0.65 * size or (len(word) > 1 and _is_stacked(word[-2], last)):
         return False
     gap = max(glyph.start - last.end, last.start - glyph.end) / size
+    if not (glyph.text.isascii() and last.text.isascii()) and is_right_to_left(last.text + glyph.text):
+        # PDFium reorders such text, and leaves its spaces in the wrong places.
+        return gap < 0.15
     if space is None:
         return gap < 0.6
     # PDFium infers a space wherever one run ends, as after a ligature; the gap says whether there is one.
@@ -150,7 +164,10 @@ def _adjoins(word: list[_Glyph], glyph: _Glyph, space: bool | None) -> bool:
 def _is_stacked(above: _Glyph, below: _Glyph) -> bool:
     """Whether the two are neighbours in vertical Chinese or Japanese."""
     size = above.run.size
-    in_line = abs(above.start - below.start) < 0.2 * size and 0.7 * size < above.middle - below.middle < 1.15 * size
+    in_line = (
+        min(above.end, below.end) - max(above.start, below.start) > 0.45 * size
+        and 0.7 * size < above.middle - below.middle < 1.15 * size
+    )
     return in_line and is_unspaced(above.text) and is_unspaced(below.text)
 
 
@@ -167,8 +184,9 @@ def _word(glyphs: list[_Glyph], placement: Placement) -> Word:
     xs, ys = zip(
         *((s * run.dx - t * run.dy, s * run.dy + t * run.dx) for s in (start, end) for t in (low, high)), strict=True
     )
+    text = _spell(glyphs)
     return Word(
-        text=_spell(glyphs),
+        text=text,
         box=placement.box(Box(min(xs), min(ys), max(xs), max(ys))),
         size=run.size * placement.scale,
         angle=round(angle) % 360,
@@ -176,6 +194,7 @@ def _word(glyphs: list[_Glyph], placement: Placement) -> Word:
         bold=run.bold,
         invisible=run.invisible,
         unmapped=run.unmapped,
+        undrawn=not (run.embedded or run.invisible or run.unmapped) and bool(_BEYOND_LATIN.search(text)),
     )
 
 

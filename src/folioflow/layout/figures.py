@@ -70,7 +70,8 @@ def _is_figure(box: Box, sheet: Sheet, lines: Sequence[Line]) -> bool:
         return False
     inside = [line for line in lines if box.holds(line.box)]
     # A scan, a background, or a pasted picture of text.
-    if sum(line.box.area for line in _running_text(inside, sheet)) > 0.08 * box.area:
+    prose = sum(line.box.area for line in _running_text(inside, sheet)) / box.area
+    if prose > min(0.25, max(0.08, 6 * sheet.art_share(box))):
         return False
     if box.area > 0.8 * sheet.bounds.area and sum(len(line.words) for line in inside) > 30:
         return False

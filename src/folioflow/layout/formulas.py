@@ -10,9 +10,9 @@ from folioflow.layout.sheet import Part, Sheet, take, words_in
 from folioflow.raster import blobs, cut, snap
 
 _MATHS_FONT = re.compile(r"(?i)math|cmmi|cmsy|cmex|msbm|msam|mtmi|mtsy|mtex|euclid|stix|[pt]x(mi|sy|ex)|symbol")
-_SYMBOL = re.compile(r"[=+<>±×÷^√∑∏∫∂\u0391-\u03c9\u2190-\u22ff\u27e6-\u27ff\U0001d400-\U0001d7ff\ufffd]")
-_RELATION = re.compile(r"[=≈≠≤≥<>≡∝→⇒⇔⇌↔∈∼]")
-_PROSE = re.compile(r"(?<![\w(])[^\W\d_\u0391-\u03c9\U0001d400-\U0001d7ff]{3,}(?![\w(])")
+_SYMBOL = re.compile(r"[=+<>±×÷^√∑∏∫∂\u2190-\u22ff\u27e6-\u27ff\U0001d400-\U0001d7ff]|(?<![ά-ώΑ-Ω])[α-ωΑ-Ω](?![ά-ώ])")
+_RELATION = re.compile(r"[=≈≠≤≥≪≫≡∝→⇒⇔⇌↔∈∼]|\s[<>]\s")
+_PROSE = re.compile(r"(?<![\w(])[^\W\d_\U0001d400-\U0001d7ff]{3,}(?![\w(])")
 _FUNCTIONS = frozenset({"sin", "cos", "tan", "log", "exp", "lim", "max", "min", "sup", "inf", "det", "arg", "mod"})
 _NUMBER = re.compile(r"\(\s?[A-Z]?\.?\d{1,3}(?:[.-]\d{1,3})*[a-z]?\s?\)")
 
@@ -26,7 +26,8 @@ def maths_share(words: Sequence[Word]) -> float:
 
 
 def _prose(line: Line) -> int:
-    return sum(word.lower() not in _FUNCTIONS for word in _PROSE.findall(line.text))
+    """How many ordinary words it has. A letter with its indices, such as PLL, is none."""
+    return sum(word.lower() not in _FUNCTIONS and word[1:] == word[1:].lower() for word in _PROSE.findall(line.text))
 
 
 def take_formulas(sheet: Sheet, lines: list[Line]) -> list[Part]:
@@ -53,11 +54,12 @@ def take_formulas(sheet: Sheet, lines: list[Line]) -> list[Part]:
 
 
 def _pasted(sheet: Sheet, lines: Sequence[Line]) -> Iterator[Box]:
-    """Web pages and word processors give formulas as small pictures."""
-    for picture in (picture for picture in sheet.pictures if picture.height < 6 * sheet.em):
-        inside = [line for line in lines if picture.holds(line.box) and line.words[0].reader == "ocr"]
-        if any(_RELATION.search(line.text) for line in inside):
-            yield union([picture, *(line.box for line in inside)])
+    """Web pages and word processors give formulas as pictures or outlines, between lines of real text."""
+    drawn = [line for line in lines if any(word.reader == "ocr" for word in line.words)]
+    if len(words_in(drawn)) < 0.4 * len(sheet.words):
+        for box in merge_touching((line.box for line in drawn), 0.5 * sheet.em):
+            if box.height < 6 * sheet.em and any(box.holds(line.box) and _RELATION.search(line.text) for line in drawn):
+                yield box
 
 
 def _fractions(sheet: Sheet, lines: Sequence[Line]) -> Iterator[Box]:
@@ -77,12 +79,14 @@ def _stands_alone(box: Box, lines: Sequence[Line]) -> bool:
 
 
 def _is_equation(line: Line, lines: Sequence[Line], numbers: Sequence[Line], sheet: Sheet) -> bool:
-    if not _RELATION.search(line.text) and (maths_share(line.words) < 0.6 or len(line.text) < 6):
-        return False
     prose = _prose(line)
+    numbered = any(abs(n.middle - line.middle) < line.size and n.box.x0 > line.box.x1 for n in numbers)
+    # Some publishers' fonts give no symbol its meaning, which leaves the number at the margin to go by.
+    symbolic = maths_share(line.words) >= 0.6 or (numbered and not prose and any(map(str.isalpha, line.text)))
+    if not _RELATION.search(line.text) and (not symbolic or len(line.text) < 6):
+        return False
     if prose > 0.7 * len(line.words) or line.text[0] == "•":
         return False
-    numbered = any(abs(number.middle - line.middle) < line.size for number in numbers)
 
     near = [
         other for other in lines if other is not line and other.box.touches(line.box.grow(line.size, 2.5 * line.size))

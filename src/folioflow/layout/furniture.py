@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from folioflow.document import PICTURES, Kind
 from folioflow.geometry import merge_spans
 from folioflow.layout.sheet import Part, Sheet
-from folioflow.text import ends_sentence, split_marker
+from folioflow.text import BULLETS, ends_sentence, split_marker
 
 _PAGE_NUMBER = re.compile(
     r"(?i)[\W_]*(?:page|p\.|seite|página|第)?\s*(?:\d{1,4}|[ivxl]{1,6})(?:\s*(?:of|/|von|de)\s*\d+)?页?[\W_]*"
@@ -36,8 +36,11 @@ def _mark_edge(parts: Sequence[Part], sheet: Sheet, kind: Kind) -> None:
     for i, (near, far) in enumerate(bands[:3]):
         gap = ((bands[i + 1][0] if i + 1 < len(bands) else height) - far) / sheet.em
         members = [part for part in parts if near <= depths[part][0] <= far]
-        numbered = any(_PAGE_NUMBER.fullmatch(part.text) for part in members)
-        found = [part for part in members if _runs(part, depths[part][1] / height, gap, numbered, kind, sheet)]
+        numbers = sum(bool(_PAGE_NUMBER.fullmatch(part.text)) for part in members)
+        # A spread has two page numbers. More are the values of a chart or a table.
+        if numbers > 2:
+            return
+        found = [part for part in members if _runs(part, depths[part][1] / height, gap, numbers > 0, kind, sheet)]
         # What stands on one line with a running header runs too.
         found += [part for part in members if part not in found and _is_beside(part, found, sheet.em)]
         if len(found) == len(parts):
@@ -56,7 +59,10 @@ def _is_beside(part: Part, running: Sequence[Part], em: float) -> bool:
 
 
 def _runs(part: Part, depth: float, gap: float, numbered: bool, kind: Kind, sheet: Sheet) -> bool:
-    if part.kind != "paragraph" or depth > 0.22:
+    # What could not be read has to stay in sight.
+    if part.kind != "paragraph" or depth > 0.22 or part.confidence < 0.5:
+        return False
+    if part.text[0] in BULLETS or (kind == "footer" and _is_referred_to(part, sheet)):
         return False
     ratio = part.size / sheet.em
     if _PAGE_NUMBER.fullmatch(part.text):
@@ -66,6 +72,8 @@ def _runs(part: Part, depth: float, gap: float, numbered: bool, kind: Kind, shee
     outdone = sum(word.size > 1.1 * part.size for word in sheet.words if word.box.y0 > part.box.y1) > 3
     ratio = 1.0 if is_logo or (outdone and ratio > 1) else ratio
     imprint = bool(_IMPRINT.search(part.text))
+    if kind == "header" and not (imprint or numbered) and _is_only_title(part, sheet):
+        return False
     sentence = ends_sentence(part.text) and len(part.words) > 5 and not imprint
     signs = (
         2.2 * sheet.score(kind, part.box)
@@ -84,11 +92,25 @@ def _runs(part: Part, depth: float, gap: float, numbered: bool, kind: Kind, shee
     return signs >= 1.9
 
 
+def _is_only_title(part: Part, sheet: Sheet) -> bool:
+    """Nothing below it stands out as it does. If it runs from page to page, its repetition will tell."""
+    below = (word for word in sheet.words if word.box.y0 > part.box.y1 and len(word.text) > 3)
+    rivalled = any(word.size > 1.1 * part.size or (word.bold and word.size > 0.9 * part.size) for word in below)
+    return part.bold and part.size > 0.97 * sheet.em and not rivalled
+
+
 def _is_ruled_off(part: Part, kind: Kind, sheet: Sheet) -> bool:
     """Whether a rule as wide as the text parts it from the body."""
     reach = 3 * sheet.em
     top, bottom = (part.box.y1, part.box.y1 + reach) if kind == "header" else (part.box.y0 - reach, part.box.y0)
     return any(top < rule.cy < bottom and rule.width > 0.6 * sheet.bounds.width for rule in sheet.rules.across)
+
+
+def _is_referred_to(part: Part, sheet: Sheet) -> bool:
+    """A footnote's number also stands in the text, stuck to the end of a word."""
+    number = re.match(r"(\d{1,3})\s?\D", part.text)
+    mark = re.compile(rf".*(?:[^\d\s.,(\[–-][.,)]?|\d{{4}}){number[1]}[.,]?") if number else None
+    return bool(mark and any(mark.fullmatch(word.text) for word in sheet.words if word.box.y1 < part.box.y0))
 
 
 def _opens_with_note_mark(part: Part, kind: Kind) -> bool:

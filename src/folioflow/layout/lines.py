@@ -16,6 +16,7 @@ from folioflow.text import BULLETS, is_right_to_left, is_unspaced
 
 # What may stand apart at the start of a line and still belong to it: a bullet, or an item's or a section's number.
 _LEADER = re.compile(rf"[{BULLETS}☐☑*o–-]|[(\[]?(?:\d{{1,3}}(?:\.\d{{1,2}})*|[A-Za-z]|[ivxIVX]{{1,5}})[.)\]]?")
+_MIRRORED = str.maketrans("()[]", ")(][")
 # In ems: no wider gap is a space, and no narrower one a gutter.
 _WIDEST_SPACE, _NARROWEST_GUTTER = 3.0, 0.65
 
@@ -56,7 +57,15 @@ class Line:
             # Read from the right, but a Latin phrase within still runs from the left.
             runs = [(latin, list(run)) for latin, run in groupby(words, key=_is_latin)]
             words = [word for latin, run in reversed(runs) for word in (run if latin else reversed(run))]
+            spaced = (("" if a.box.overlap_x(b.box) > -0.12 * b.size else " ") + b.text for a, b in pairwise(words))
+            return _facing_inwards(words[0].text + "".join(spaced))
         return words[0].text + "".join(_space(before, word) + word.text for before, word in pairwise(words))
+
+
+def _facing_inwards(text: str) -> str:
+    """Brackets are mirrored in right-to-left text, and PDFs differ on whether they store the shape or the meaning."""
+    text = re.sub(r"(?<!\S)[)\]](?= ?\w)", lambda bracket: bracket[0].translate(_MIRRORED), text)
+    return re.sub(r"(?<=\w)[(\[](?!\w)", lambda bracket: bracket[0].translate(_MIRRORED), text)
 
 
 def _is_latin(word: Word) -> bool:
@@ -158,12 +167,19 @@ def _split(chain: Line, boxes: Image, dividers: Sequence[Box]) -> Iterator[Line]
         reach = max(reach, word.box.x1)
         if any(gap.x0 - 1 <= x <= gap.x1 + 1 for x in crossing) or (
             gap.width > _NARROWEST_GUTTER * chain.size
-            and not (i - start == 1 and _LEADER.fullmatch(chain.words[start].text))
+            and not (i - start == 1 and _leads(chain.words[start], boxes))
             and _is_gutter(gap, chain.size, boxes)
         ):
             yield Line(chain.words[start:i])
             start = i
     yield Line(chain.words[start:]) if start else chain
+
+
+def _leads(word: Word, boxes: Image) -> bool:
+    """An equation's number at the right edge of a column looks just like an item's number for the next column."""
+    x0, y0, x1, _ = boxes.T
+    flush = (np.abs(x1 - word.box.x1) < 0.25 * word.size) & (np.abs(y0 - word.box.y0) < 8 * word.size)
+    return bool(_LEADER.fullmatch(word.text)) and np.count_nonzero(flush & (x1 - x0 > 2.5 * word.size)) < 2
 
 
 def _is_gutter(gap: Box, em: float, boxes: Image) -> bool:
@@ -175,6 +191,7 @@ def _is_gutter(gap: Box, em: float, boxes: Image) -> bool:
         top = blocked[blocked < gap.cy].max(initial=gap.cy - 8 * em)
         bottom = blocked[blocked > gap.cy].min(initial=gap.cy + 8 * em)
         beside = (middles > top + 0.3 * em) & (middles < bottom - 0.3 * em)
-        if np.count_nonzero(beside & (np.abs(near - edge) < 0.25 * em)) >= (3 if gap.width > 1.5 * em else 4):
+        aligned = np.abs(middles[beside & (np.abs(near - edge) < 0.25 * em)] - gap.cy)
+        if len(aligned) >= (3 if gap.width > 1.5 * em else 4) and np.sort(aligned)[1] < 3.5 * em:
             return True
     return False

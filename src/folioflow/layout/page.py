@@ -11,7 +11,7 @@ from folioflow.layout.furniture import mark_furniture
 from folioflow.layout.lines import find_lines, rows_of, usual_size
 from folioflow.layout.order import in_reading_order
 from folioflow.layout.paragraphs import find_paragraphs
-from folioflow.layout.roles import assign_roles
+from folioflow.layout.roles import assign_roles, join_headings
 from folioflow.layout.rules import find_rules
 from folioflow.layout.sheet import Part, Sheet, words_in
 from folioflow.layout.tables.find import take_tables
@@ -22,15 +22,16 @@ from folioflow.vision.seam import Detection
 
 
 def survey(
-    image: Image, words: list[Word], others: Sequence[Box], pictures: list[Box], detections: list[Detection]
+    image: Image, words: list[Word], others: Sequence[Word], pictures: list[Box], detections: list[Detection]
 ) -> Sheet:
-    """`others` are the boxes of words that run another way, which are no drawing either."""
+    """`others` are the words that run another way, which are no drawing either."""
     em = max(6.0, usual_size(words) if words else min(image.shape[:2]) / 60)
-    rules = find_rules(image, words, em)
+    rules = find_rules(image, [*words, *(word for word in others if not word.is_diagonal)], em)
     art = ink_of(image)
-    known = (word.box.grow(0.15 * word.size + 1) for word in words)
-    for box in (*known, *(box.grow(3) for box in (*others, *rules.across, *rules.down))):
-        cut(art, box)[:] = 0
+    for word in (*words, *others):
+        word.erase_from(art)
+    for rule in (*rules.across, *rules.down):
+        cut(art, rule.grow(3))[:] = 0
     return Sheet(bounds(image), words, em, rules, art, pictures, detections, vocabulary_of(word.text for word in words))
 
 
@@ -44,7 +45,7 @@ def divide(sheet: Sheet, words: Sequence[Word]) -> list[Part]:
     parts = [*floats, *formulas, *paragraphs]
     mark_furniture(parts, sheet)
     assign_roles([part for part in paragraphs if part.kind == "paragraph"], floats, sheet)
-    return in_reading_order(parts, sheet.em, sheet.bounds.height)
+    return join_headings(in_reading_order(parts, sheet.em, sheet.bounds.height))
 
 
 def follow_model(sheet: Sheet) -> list[Part]:

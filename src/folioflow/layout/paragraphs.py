@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import median
 
+from folioflow.content import UNREADABLE
 from folioflow.geometry import union
 from folioflow.layout.lines import Line
 from folioflow.layout.roles import is_caption, is_monospaced
@@ -16,7 +17,7 @@ _TAIL = re.compile(r"[\s.·…]*(?:\d{1,4}|[ivxlc]{1,6})|☐|☑")
 
 def find_paragraphs(lines: Sequence[Line], sheet: Sheet) -> list[Part]:
     parts = []
-    for stack in _stacks(_with_tails(_with_drop_caps(lines), sheet), sheet):
+    for stack in _stacks(_with_tails(_with_inline_maths(_with_drop_caps(lines)), sheet), sheet):
         right = max(line.box.x1 for line in stack)
         for group in _split(stack):
             full = len(stack) > 1 and right - group[-1].box.x1 < 0.12 * (right - group[-1].box.x0)
@@ -42,6 +43,17 @@ def _with_drop_caps(lines: Sequence[Line]) -> list[Line]:
     return kept
 
 
+def _with_inline_maths(lines: list[Line]) -> list[Line]:
+    """Tall operators and their limits sit off the baseline, and would otherwise cut their paragraph in two."""
+    for piece in [line for line in lines if len(line.text) <= 6]:
+        around = (line for line in lines if len(line.words) > 3 and line.box.x0 < piece.box.cx < line.box.x1)
+        host = max(around, key=lambda line: line.box.overlap_y(piece.box), default=None)
+        if host and host.box.overlap_y(piece.box) > 0.2 * piece.box.height and piece.size < 1.5 * host.size:
+            joined = Line(sorted([*host.words, *piece.words], key=lambda word: word.box.x0))
+            lines = [joined if line is host else line for line in lines if line is not piece]
+    return lines
+
+
 def _with_tails(lines: list[Line], sheet: Sheet) -> list[Line]:
     """Join a line with what stands far to its right and belongs to it: a contents page's number, a form's value."""
     tails = [line for line in lines if _TAIL.fullmatch(line.text)]
@@ -63,7 +75,7 @@ def _stacks(lines: Sequence[Line], sheet: Sheet) -> list[list[Line]]:
     above = {line: _nearest(line, ordered[max(0, i - 60) : i][::-1]) for i, line in enumerate(ordered)}
     below = {line: _nearest(line, ordered[i + 1 : i + 61]) for i, line in enumerate(ordered)}
     pairs = [(up[0], line) for line, up in above.items() if len(up) == 1 and below[up[0]] == [line]]
-    pitches = [(b.middle - a.middle) / b.size for a, b in pairs if min(len(a.text), len(b.text)) > 25]
+    pitches = [(b.middle - a.middle) / b.size for a, b in pairs if a.box.width > 12 * a.size]
     loosest = max(1.65, min(2.7, 1.15 * median(pitches or [0])))
     stack_of: dict[Line, list[Line]] = {line: [line] for line in ordered}
     for a, b in pairs:
@@ -80,6 +92,8 @@ def _nearest(line: Line, others: Sequence[Line]) -> list[Line]:
 
 
 def _is_alike(a: Line, b: Line) -> bool:
+    if a.text == b.text == UNREADABLE:
+        return True
     # OCR measures sizes, and less surely on short lines.
     tolerance = 1.25 if "ocr" in (a.words[0].reader, b.words[0].reader) or a.words[0].invisible else 1.08
     return max(a.size, b.size) < tolerance * min(a.size, b.size)
@@ -107,7 +121,7 @@ def _split(stack: Sequence[Line]) -> Iterator[list[Line]]:
 def _opens(line: Line, group: Sequence[Line], around: Sequence[Line], following: Sequence[Line], pitch: float) -> bool:
     """Whether a line opens a new paragraph."""
     last, em = group[-1], line.size
-    if is_monospaced(line.words) and is_monospaced(last.words):
+    if (is_monospaced(line.words) and is_monospaced(last.words)) or line.text == last.text == UNREADABLE:
         return False
     if last.closed or line.middle - last.middle > pitch + 0.28 * em or line.text[0] in BULLETS:
         return True

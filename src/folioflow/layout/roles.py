@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from folioflow.content import Word
-from folioflow.geometry import merge_spans
+from folioflow.geometry import Box, merge_spans, union
 from folioflow.layout.lines import usual_font
 from folioflow.layout.sheet import Part, Sheet
 from folioflow.text import ends_sentence, section_depth, split_marker
@@ -51,6 +51,24 @@ def assign_roles(paragraphs: Sequence[Part], floats: Sequence[Part], sheet: Shee
     _nest_lists([part for part in paragraphs if part.kind == "list_item"], sheet.em)
 
 
+def join_headings(parts: Sequence[Part]) -> list[Part]:
+    """The lines of one heading are often set wider apart, or broken earlier, than a paragraph's would be."""
+    joined: list[Part] = []
+    for part in parts:
+        last = joined[-1] if joined else None
+        if last and last.kind == part.kind == "heading" and _is_second_line(last, part):
+            joined[-1] = Part("heading", union([last.box, part.box]), [*last.lines, *part.lines])
+        else:
+            joined.append(part)
+    return joined
+
+
+def _is_second_line(first: Part, second: Part) -> bool:
+    alike = (first.font, first.bold) == (second.font, second.bold) and abs(first.size - second.size) < 0.04 * first.size
+    close = first.box.overlap_x(second.box) > 0 and 0 <= second.box.y0 - first.box.y1 + 2 < 0.55 * first.size
+    return alike and close and section_depth(second.text) is None and first.text.isupper() == second.text.isupper()
+
+
 def _body_size(prose: Sequence[Part]) -> float:
     """The largest size that holds a fair share of the prose: on some pages the footnotes outweigh the text."""
     sizes = sorted(part.size for part in prose for _ in part.words)
@@ -68,17 +86,18 @@ def _is_detected_caption(part: Part, body_size: float, floats: Sequence[Part], s
 
 def _is_heading(part: Part, body_size: float, body_font: str, paragraphs: Sequence[Part], sheet: Sheet) -> bool:
     text = part.text
+    ratio = part.size / body_size
+    extra = 3 if ratio > 1.5 else 0
     letters = [c for c in text if c.isalpha()]
     if (
         len(letters) < 2
-        or len(text) > 160
-        or len(part.lines) > 3
+        or len(text) > 160 + 30 * extra
+        or len(part.lines) > 3 + extra
         or part.lines[-1].closed
         or "://" in text
         or "@" in text
     ):
         return False
-    ratio = part.size / body_size
     numbered = section_depth(text) is not None
     if ratio < 0.85 or (split_marker(text)[0] and not numbered) or len(letters) < 0.5 * len(text.replace(" ", "")):
         return False
@@ -97,7 +116,7 @@ def _is_heading(part: Part, body_size: float, body_font: str, paragraphs: Sequen
         - 1.5 * (text[0].islower() or text[-1] in ",;")
         - 0.6 * (len(part.words) > 14)
         - 0.6 * (not following)
-        - 1.5 * (part.words[0].reader == "ocr" and body_font != "")
+        - 2.5 * (part.words[0].reader == "ocr" and body_font != "")
     )
     return signs >= 1.7
 
@@ -109,10 +128,25 @@ def _introduces(part: Part, following: Sequence[Part]) -> bool:
 
 
 def _is_footnote(part: Part, body_size: float, paragraphs: Sequence[Part], sheet: Sheet) -> bool:
-    if part.size > 0.94 * body_size or part.box.y0 < 0.5 * sheet.bounds.y1 or not _NOTE_MARK.match(part.text):
+    if part.box.y0 < 0.5 * sheet.bounds.y1:
         return False
-    below = (other for other in paragraphs if other.box.y0 > part.box.cy and other.box.overlap_x(part.box) > 0)
-    return all(other.size < 0.96 * body_size for other in below)
+    column = [other for other in paragraphs if other.box.overlap_x(part.box) > 0.5 * other.box.width]
+    notes = (other for other in column if other.kind == "footnote" and abs(other.size - part.size) < 0.1 * part.size)
+    if any(0 < part.box.y0 - note.box.y1 + 2 < 2 * part.size for note in notes):
+        return True
+    if not _NOTE_MARK.match(part.text):
+        return False
+    below = [other for other in column if other.box.y0 > part.box.cy]
+    if part.size < 0.94 * body_size:
+        return all(other.size < 0.96 * body_size for other in below)
+    # A typescript has one size for all. Its notes are known by their raised number, or by a short rule above.
+    mark = part.words[0]
+    is_raised = mark.text.isdigit() and mark.box.y1 < part.lines[0].middle + 0.3 * part.size
+    above = Box(part.box.x0 - sheet.em, part.box.y0 - 1.5 * sheet.em, part.box.x1, part.box.y0)
+    is_set_off = any(
+        above.holds(rule) and 3 * sheet.em < rule.width < 0.7 * part.box.width for rule in sheet.rules.across
+    )
+    return is_raised or (is_set_off and len(below) < 4)
 
 
 def _nest_lists(items: Sequence[Part], em: float) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 
 import numpy as np
 
@@ -66,6 +67,10 @@ class Part:
     @cached_property
     def text(self) -> str:
         return " ".join(line.text for line in self.lines)
+
+    @property
+    def confidence(self) -> float:
+        return fmean(word.confidence for word in self.words for _ in word.text) if self.lines else 1.0
 
     @property
     def bold(self) -> bool:

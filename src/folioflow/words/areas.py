@@ -1,5 +1,6 @@
 """Where OCR has to look: the ink that no word of the text layer accounts for."""
 
+import math
 from collections.abc import Sequence
 from statistics import median
 
@@ -19,7 +20,7 @@ def spare_ink(image: Image, words: Sequence[Word]) -> Image:
     """The ink that is neither one of these words nor a straight line."""
     ink = ink_of(image)
     for word in words:
-        cut(ink, word.box.grow(0.15 * word.size + 1))[:] = 0
+        word.erase_from(ink)
     length = max(60, min(ink.shape) // 20)
     lines = cv2.dilate(cv2.max(long_runs(ink, length, 1), long_runs(ink, 1, length)), np.ones((3, 3), np.uint8))
     # Small type runs together into bars too, but they are thicker than any rule.
@@ -28,23 +29,65 @@ def spare_ink(image: Image, words: Sequence[Word]) -> Image:
     return ink
 
 
-def ocr_areas(ink: Image, has_layer: bool) -> list[tuple[Box, float]]:
-    """Each area that may hold text, with the zoom at which to search it."""
+def _clusters(ink: Image) -> list[tuple[Box, list[Box]]]:
+    """Patches of marks that are large enough to be letters, each with its marks."""
     marks = [mark for mark in blobs(ink) if min(mark.width, mark.height) >= 4 and max(mark.width, mark.height) >= 7]
-    if not marks:
-        return []
     reach = max(12, min(ink.shape) // 60)
     patches = np.zeros((ink.shape[0] // 4 + 1, ink.shape[1] // 4 + 1), np.uint8)
     for mark in marks:
         cut(patches, mark.grow(reach).scale(0.25, 0.25))[:] = 1
-    areas = []
-    # With no layer all the page is searched, in as few calls as can be.
-    for area in merge_touching((patch.scale(4, 4) for patch in blobs(patches)), 0 if has_layer else max(ink.shape)):
-        inside = [mark for mark in marks if area.holds(mark)]
+    areas = merge_touching(snap(patch.scale(4, 4), ink) for patch in blobs(patches))
+    return [(area, inside) for area in areas if (inside := [mark for mark in marks if area.holds(mark)])]
+
+
+def sideways_ink(ink: Image) -> Image:
+    """The part of the ink whose lines run up or down the page. The detector misses many such lines."""
+    leans = [(area, _lean(cut(ink, area), marks)) for area, marks in _clusters(ink)]
+    clear = [(area, lean) for area, lean in leans if lean]
+    sideways = np.zeros_like(ink)
+    for area, lean in leans if any(lean < 0 for _, lean in clear) else ():
+        # A word or a number alone does not show which way it runs, so it goes with the nearest text that does.
+        _, lean = min(
+            clear, key=lambda other: math.hypot(min(0, area.overlap_x(other[0])), min(0, area.overlap_y(other[0])))
+        )
+        if lean < 0:
+            cut(sideways, area)[:] = cut(ink, area)
+    return sideways
+
+
+def _lean(patch: Image, marks: Sequence[Box]) -> int:
+    """1 for level text, -1 for sideways, 0 if unclear. Smeared along its lines, text falls into fewer pieces."""
+    smear = max(3, round(0.45 * median(min(mark.width, mark.height) for mark in marks)))
+    across, down = (
+        sum(
+            piece.width * piece.height > 20
+            for piece in blobs(cv2.morphologyEx(patch, cv2.MORPH_CLOSE, np.ones(shape, np.uint8)))
+        )
+        for shape in ((1, smear), (smear, 1))
+    )
+    length = sum(
+        mark.width - mark.height
+        for mark in marks
+        if max(mark.width, mark.height) > 2.5 * min(mark.width, mark.height) > 20
+    )
+    if across + 2 < 0.7 * down or (length > 100 and across <= down):
+        return 1
+    return -1 if down + 2 < 0.7 * across or (length < -100 and down <= across) else 0
+
+
+def ocr_areas(ink: Image, has_layer: bool) -> list[tuple[Box, float]]:
+    """Each area that may hold text, with the zoom at which to search it."""
+    clusters = _clusters(ink)
+    if has_layer:
         # Beside a layer, a mark or two is a bullet, an icon or a tall bracket.
-        if not has_layer or len(inside) > 2 or any(mark.width > 1.8 * mark.height > 12 for mark in inside):
-            areas.append((snap(area, ink), _zoom(inside, area)))
-    return areas
+        return [
+            (area, _zoom(marks, area))
+            for area, marks in clusters
+            if len(marks) > 2 or any(mark.width > 1.8 * mark.height > 12 for mark in marks)
+        ]
+    # With no layer all the page is searched, in as few calls as can be.
+    whole = merge_touching((area for area, _ in clusters), max(ink.shape))
+    return [(area, _zoom([mark for _, marks in clusters for mark in marks], area)) for area in whole]
 
 
 def _zoom(marks: Sequence[Box], area: Box) -> float:
@@ -74,7 +117,7 @@ def tiles(ink: Image, area: Box, zoom: float) -> list[Box]:
 
 def without_words(image: Image, words: Sequence[Word], areas: Sequence[Box]) -> Image:
     """A copy in which words that are known already are painted out, so that OCR does not read them again."""
-    known = [word for word in words if any(area.touches(word.box) for area in areas)]
+    known = [word for word in words if not word.is_diagonal and any(area.touches(word.box) for area in areas)]
     image = image.copy() if known else image
     for word in known:
         patch = cut(image, word.box.grow(1, 0.06 * word.size + 1).clip(bounds(image)))

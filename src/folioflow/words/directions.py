@@ -15,8 +15,7 @@ def by_direction(words: Sequence[Word], image: Image) -> list[tuple[Turn, list[W
     """Groups of words with their boxes turned upright, the main one first. There is always one."""
     groups: dict[float, list[Word]] = defaultdict(list)
     for word in words:
-        diagonal = word.reader == "text_layer" and word.angle % 90
-        groups[word.angle if diagonal else round(word.angle / 90) % 4 * 90].append(word)
+        groups[word.angle if word.is_diagonal else round(word.angle / 90) % 4 * 90].append(word)
     ranked = sorted(groups.items(), key=lambda item: (item[0] % 90 != 0, -sum(len(word.text) for word in item[1])))
     turned = []
     for direction, group in ranked or [(0, [])]:

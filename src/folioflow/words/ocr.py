@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import fmean, median
 
 import cv2
@@ -9,9 +10,9 @@ import numpy as np
 
 from folioflow.content import Word
 from folioflow.geometry import Box
-from folioflow.raster import Image, cut, enclose, resize, snap
+from folioflow.raster import Image, Turn, cut, enclose, resize, snap
 from folioflow.vision.seam import LineReading, Vision
-from folioflow.words.areas import ocr_areas, spare_ink, tiles, without_words
+from folioflow.words.areas import ocr_areas, sideways_ink, spare_ink, tiles, without_words
 from folioflow.words.strips import as_strip, words_of
 
 _TILE_OVERLAP = 48
@@ -21,30 +22,34 @@ _SAMPLE = 3
 def ocr_words(image: Image, known: Sequence[Word], vision: Vision) -> list[Word]:
     """The words on the page that are not among the known ones."""
     ink = spare_ink(image, known)
-    areas = ocr_areas(ink, has_layer=bool(known))
-    image = without_words(image, known, [area for area, _ in areas])
-    quads = [
-        q
-        for area, zoom in areas
-        for tile in tiles(ink, area, zoom)
-        for q in _find(image, ink, area, tile, zoom, vision)
-    ]
-    tall = [quad for quad in quads if _side(quad, 3) > 1.6 * _side(quad, 1)]
-    wide = [quad for quad in quads if _side(quad, 1) > 1.6 * _side(quad, 3)]
-    # The text layer has a say too, lest one speck turn every short word on its side.
-    lean = sum(word.box.height - word.box.width for word in known)
-    sideways = sum(_side(quad, 3) for quad in tall) + lean > sum(_side(quad, 1) for quad in wide)
-    level, upright = [], []
-    for quad in quads:
-        # A figure 1 is taller than wide, so short lines go with the majority.
-        ratio = _side(quad, 3) / _side(quad, 1)
-        if ratio > (0.4 if sideways else 2.5):
-            upright.append(np.roll(quad, -1, axis=0))
-        else:
-            level.append(quad)
-    weighed = [pair for group in (level, upright) for pair in _read(image, group, vision)]
+    sideways = sideways_ink(ink)
+    weighed = []
+    for degrees, part in ((0, ink - sideways), (90, sideways)):
+        turn = Turn.of(image, degrees)
+        mask = turn.image(part)
+        if areas := ocr_areas(mask, has_layer=bool(known)):
+            clean = turn.image(without_words(image, known, [turn.to_display(area) for area, _ in areas]))
+            for words, weight in _search(clean, mask, areas, vision):
+                shown = [
+                    replace(word, box=turn.to_display(word.box), angle=(word.angle + degrees) % 360) for word in words
+                ]
+                weighed.append((shown, weight))
     _mark_bold(weighed)
     return [word for words, _ in weighed for word in words]
+
+
+def _search(
+    image: Image, ink: Image, areas: Sequence[tuple[Box, float]], vision: Vision
+) -> list[tuple[list[Word], float]]:
+    level, upright = [], []
+    for area, zoom in areas:
+        for quad in (quad for tile in tiles(ink, area, zoom) for quad in _find(image, ink, area, tile, zoom, vision)):
+            # A figure 1 is taller than wide too, but not by this much.
+            if _side(quad, 3) > 2.5 * _side(quad, 1):
+                upright.append(np.roll(quad, -1, axis=0))
+            else:
+                level.append(quad)
+    return [line for group in (level, upright) for line in _read(image, group, vision)]
 
 
 def _find(image: Image, ink: Image, area: Box, tile: Box, zoom: float, vision: Vision) -> list[Image]:

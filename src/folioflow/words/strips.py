@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import fmean
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -21,15 +22,25 @@ _MAX_STRIP_WIDTH = 4800
 _RISES, _FALLS = re.compile(r"[^acegmnopqrsuvwxyz\W]|[()\[\]/%]"), re.compile(r"[gjpqy()\[\]@çµ]")
 
 
+def box_under(words: Sequence[Word]) -> Box:
+    return union(word.box for word in words).grow(0.15 * words[0].size)
+
+
 def strip_under(words: Sequence[Word], image: Image) -> Image:
     """The pixels under neighbouring words of a text layer, ready for the recogniser."""
-    box = union(word.box for word in words).grow(0.15 * words[0].size)
-    crop = cut_upright(image, box.scale(1 / image.shape[1], 1 / image.shape[0]), words[0].angle)
+    crop = cut_upright(image, box_under(words).scale(1 / image.shape[1], 1 / image.shape[0]), words[0].angle)
     return as_strip(crop)
 
 
 def as_strip(line: Image) -> Image:
     return resize(line, min(_MAX_STRIP_WIDTH, max(8, line.shape[1] * LINE_HEIGHT / line.shape[0])), LINE_HEIGHT)
+
+
+class _Span(NamedTuple):
+    text: str
+    start: float
+    end: float
+    confidence: float
 
 
 def words_of(strip: Image, quad: Image, reading: LineReading) -> tuple[list[Word], float]:
@@ -45,9 +56,14 @@ def words_of(strip: Image, quad: Image, reading: LineReading) -> tuple[list[Word
     length = (columns[-1] - columns[0]) / size
     # Faced with letters that it lacks, the model skips them and is sure of the digits and stops between.
     if confidence < _LEGIBLE or len(reading.text) < 0.55 * length - 2:
-        spans = [(UNREADABLE, float(columns[0]), float(columns[-1] + 1), confidence)] if length > 3 else []
+        spans = [_Span(UNREADABLE, float(columns[0]), float(columns[-1] + 1), confidence)] if length > 3 else []
     else:
         spans = _spans(reading, columns, width, size)
+        gappy = _with_letters_skipped(spans, size)
+        if len(gappy) >= max(3, 0.5 * len(spans)):
+            spans = [_Span(UNREADABLE, spans[0].start, spans[-1].end, 0.0)]
+        elif len(gappy) >= max(2, 0.25 * len(spans)):
+            spans = [span._replace(confidence=0.0) if span in gappy else span for span in spans]
     along, across = (quad[1] - quad[0]) / width, (quad[3] - quad[0]) / height
     angle = math.degrees(math.atan2(along[1], along[0])) % 360
     page_size = size * math.hypot(*across)
@@ -59,6 +75,25 @@ def words_of(strip: Image, quad: Image, reading: LineReading) -> tuple[list[Word
         words.append(Word(text, box, page_size, angle, reader="ocr", confidence=sureness))
     outline = int(np.diff(body, axis=0).sum() + np.diff(body, axis=1).sum())
     return words, 2 * int(body.sum()) / max(1, outline) / size
+
+
+def _with_letters_skipped(spans: Sequence[_Span], size: float) -> list[_Span]:
+    """Words whose ink is a letter longer than their text. So it goes with Greek and Vietnamese, known only in part."""
+    words = [span for span in spans if span.text.rstrip(",.").isalpha() and span.text[1:] == span.text[1:].lower()]
+    if len(words) < 4 or any(is_unspaced(span.text[0]) for span in words):
+        return []
+    widths = [
+        sum(0.3 if c in "fijlrtI,." else 0.78 if c in "mwMW" else 0.67 if c.isupper() else 0.5 for c in s.text)
+        for s in words
+    ]
+    # Typefaces differ in width, so the line's own tighter words set the scale.
+    scales = sorted((span.end - span.start) / width for span, width in zip(words, widths, strict=True))
+    scale = min(scales[len(scales) // 3], 1.15 * size)
+    if scales[-1] < 1.3 * scales[0] or scales[0] > 1.3 * size:
+        return []
+    return [
+        span for span, width in zip(words, widths, strict=True) if (span.end - span.start) / scale > 1.08 * width + 0.3
+    ]
 
 
 def _strokes(strip: Image) -> Image:
@@ -89,7 +124,7 @@ def _measure(strokes: Image, text: str) -> tuple[float, float]:
     return float(baseline), max(size, 0.3 * len(profile))
 
 
-def _spans(reading: LineReading, columns: Image, width: int, size: float) -> list[tuple[str, float, float, float]]:
+def _spans(reading: LineReading, columns: Image, width: int, size: float) -> list[_Span]:
     """Each word with its left and right edge. Edges lie in the widest blank between two words' characters."""
     centres = [position * width for position in reading.positions]
     groups: list[list[int]] = []
@@ -108,11 +143,11 @@ def _spans(reading: LineReading, columns: Image, width: int, size: float) -> lis
         edges += max(between, key=lambda blank: blank[1] - blank[0], default=((start + end) / 2,) * 2)
     edges.append(float(columns[-1] + 1))
     return [
-        (
+        _Span(
             reading.text[group[0] : group[-1] + 1],
             start,
             max(end, start + 1),
-            fmean(reading.confidences[i] for i in group),
+            min(reading.confidences[i] for i in group),
         )
         for group, start, end in zip(groups, edges[::2], edges[1::2], strict=False)
     ]

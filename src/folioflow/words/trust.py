@@ -5,11 +5,13 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from statistics import median
+from typing import NamedTuple
 
 import cv2
 from rapidfuzz.distance import Levenshtein
 
-from folioflow.content import PageContent, Word
+from folioflow.content import UNREADABLE, PageContent, Word
 from folioflow.raster import Image, bounds, cut, grey
 from folioflow.vision.seam import Vision
 from folioflow.words.strips import strip_under
@@ -21,35 +23,55 @@ _MOJIBAKE = re.compile(r"[\xc0-\xff]{4}|[\xc2-\xc3][\x80-\xbf]")
 _SYMBOL_FONT = re.compile(r"(?i)symbol|wingding|webding|dingbat|awesome")
 _SAMPLE_LINES, _SAMPLE_WORDS = 6, 8
 # The share of a sample's letters that OCR may contradict. A font is right or gibberish; an earlier OCR errs by degrees.
-_FONT_ERRORS, _SCAN_ERRORS = 0.35, 0.025
+_FONT_ERRORS, _FAIR_ERRORS, _SCAN_ERRORS = 0.35, 0.15, 0.025
 _SURE = 0.97
 # An earlier OCR that passed is good enough to publish, but not to overrule a VLM.
 _EARLIER_OCR = 0.95
 
 
-def sound_words(content: PageContent, vision: Vision) -> list[Word]:
-    """Ink that these leave uncovered goes to OCR, so a word that is dropped here is not lost."""
+class Verdict(NamedTuple):
+    sound: list[Word]
+    """Ink that these leave uncovered goes to OCR, so a word that is left out is not lost."""
+    fair: list[Word]
+    """An earlier OCR with too many errors to keep, which is still a second opinion."""
+
+
+def judge_layer(content: PageContent, vision: Vision) -> Verdict:
     tones = grey(content.image)
-    words = _once([_mend(word) for word in content.words if _shows(word, tones)])
+    words = _once([_mend(word) for word in content.words if word.undrawn or _shows(word, tones)])
     is_scan = any(picture.area > 0.7 * bounds(tones).area for picture in content.pictures)
     groups: dict[str | None, list[Word]] = defaultdict(list)
     for word in words:
         groups[None if word.invisible else word.font].append(word)
-    confidences: dict[str | None, float] = {}
+    sound, fair = {}, []
     for font, group in groups.items():
-        if font is None:
-            # Invisible text is worth keeping only as a good transcript of a picture.
-            pictured = sum(any(picture.holds(word.box) for picture in content.pictures) for word in group)
-            if 2 * pictured > len(group) and _error_rate(group, content.image, vision) <= _SCAN_ERRORS:
-                confidences[font] = _EARLIER_OCR
-        elif is_scan and 2 * len(group) > len(words):
-            # Some scanners hide their OCR behind the picture instead.
-            if _error_rate(group, content.image, vision) <= _SCAN_ERRORS:
-                confidences[font] = _EARLIER_OCR
+        # Some scanners make their OCR invisible, and others hide it behind the picture.
+        if font is None or (is_scan and 2 * len(group) > len(words)):
+            pictured = [word for word in group if any(picture.holds(word.box) for picture in content.pictures)]
+            for part in _by_size(pictured):
+                errors = _error_rate(part, content.image, vision)
+                if errors <= _SCAN_ERRORS:
+                    sound |= {id(word): replace(word, confidence=_EARLIER_OCR) for word in part}
+                elif errors <= _FAIR_ERRORS:
+                    fair += part
         elif not _is_suspect(group) or _error_rate(group, content.image, vision) <= _FONT_ERRORS:
-            confidences[font] = 1.0
-    rated = ((word, confidences.get(None if word.invisible else word.font)) for word in words)
-    return [word if rating == 1 else replace(word, confidence=rating) for word, rating in rated if rating]
+            sound |= {id(word): word for word in group}
+        elif median(len(word.text) for word in group) <= 2:
+            # A font of symbols. The line detector would pass them over, so they keep their places and are respelt.
+            sound |= {id(word): replace(word, text=UNREADABLE) for word in group}
+    return Verdict([sound[id(word)] for word in words if id(word) in sound], fair)
+
+
+def _by_size(words: list[Word]) -> list[list[Word]]:
+    """An earlier OCR that got the text right may still have failed on the small print, so each is judged apart."""
+    if not words:
+        return []
+    limit = 0.85 * median(word.size for word in words)
+    small: list[Word] = []
+    normal: list[Word] = []
+    for line in _lines(words):
+        (small if max(word.size for word in line) < limit else normal).extend(line)
+    return [normal, small] if len(small) > 40 else [words]
 
 
 def _shows(word: Word, tones: Image) -> bool:
@@ -124,6 +146,8 @@ def _error_rate(words: Sequence[Word], image: Image, vision: Vision) -> float:
     lines = lines[: max(_SAMPLE_LINES, len(lines) // 2)]
     lines = lines[:: max(1, len(lines) // _SAMPLE_LINES)][:_SAMPLE_LINES]
     claimed = _letters("".join(word.text for line in lines for word in line))
+    if any(word.undrawn for line in lines for word in line):
+        return 0.0
     if 2 * sum(map(_is_beyond_ocr, claimed)) > len(claimed) and not any(word.unmapped for word in words):
         return 0.0
     seen = [
@@ -136,7 +160,7 @@ def _error_rate(words: Sequence[Word], image: Image, vision: Vision) -> float:
     # Past a point it no longer matters which of the two is wrong: the layer is not what the picture shows.
     doubtful = len(edits) / max(len(claimed), len(seen), 1)
     sure = sum(edit.tag != "insert" and seen[edit.src_pos][1] > _SURE for edit in edits) / max(len(seen), 1)
-    return doubtful if doubtful > 0.15 else sure
+    return doubtful if doubtful > _FAIR_ERRORS else sure
 
 
 def _lines(words: Sequence[Word]) -> Iterator[list[Word]]:

@@ -153,7 +153,7 @@ def _is_captioned(box: Box, sheet: Sheet) -> bool:
 
 def _inner_rules(box: Box, sheet: Sheet) -> tuple[int, bool]:
     """How many long rules run across the inside of a box, and whether any runs down it."""
-    ruled = sheet.rules.within(box.grow(-sheet.em))
+    ruled = sheet.rules.within(box.grow(-0.6 * sheet.em))
     across = merge_spans(((rule.cy, rule.cy) for rule in ruled.across if rule.width > 0.5 * box.width), sheet.em / 2)
     return len(across), any(rule.height > 0.4 * box.height for rule in ruled.down)
 
@@ -163,7 +163,12 @@ def _is_ruled_table(table: Table, box: Box, sheet: Sheet) -> bool:
     if sheet.score("table", box) > 0.5 and across and (down or across > 1):
         return table.rows >= 2 and len(_filled(table)) >= 2
     if table.columns == 1:
-        gridded = across >= 3 and max(map(len, _filled(table))) < 120 and len(_filled(table)) == table.rows
+        gridded = (
+            across >= 3
+            and not sheet.score("figure", box)
+            and max(map(len, _filled(table))) < 120
+            and len(_filled(table)) == table.rows
+        )
     else:
         gridded = across >= 1 and (down or across >= 2) and max(map(len, _filled(table))) < 1500
     return gridded and len(_filled(table)) >= max(3, 0.3 * len(table.cells)) and not _is_drawing(box, sheet)
@@ -196,7 +201,12 @@ def _runs_on(box: Box, sheet: Sheet) -> bool:
 def _is_data(table: Table, box: Box, sheet: Sheet) -> bool:
     """With neither a lattice nor the model to go by, the cells themselves must look like data."""
     texts = _filled(table)
-    if table.rows < 2 or table.columns < 2 or _is_contents(table) or _is_drawing(box, sheet):
+    if table.rows < 2 or table.columns < 2 or _is_contents(table):
+        return False
+    # No chart's labels fill a grid of this size with numbers.
+    if min(table.rows, table.columns) > 3 and sum(map(is_numeric, texts)) > 0.55 * len(table.cells):
+        return True
+    if _is_drawing(box, sheet):
         return False
     if _is_captioned(box, sheet) and len(texts) > 0.4 * len(table.cells) and median(map(len, texts)) < 60:
         return True

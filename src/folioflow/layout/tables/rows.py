@@ -60,6 +60,11 @@ def _has_records(band: Sequence[PrintedRow]) -> bool:
     return stacked > 0 and stacked >= 0.5 * (len(band) - 1)
 
 
+def _wraps(above: Line, line: Line, margin: float) -> bool:
+    """Whether the line's first word had no room left in the line above."""
+    return len(above.words) > 2 and above.bold == line.bold and above.box.x1 + line.words[0].box.width > margin
+
+
 def _is_regular(band: Sequence[PrintedRow]) -> bool:
     """Whether nearly every line has something in every column, unlike lists that stand side by side."""
     widest = max(len(row.cells) for row in band)
@@ -75,8 +80,16 @@ def _openings(band: Sequence[PrintedRow], em: float) -> list[bool]:
     by_spacing = tight < 1.6 * em and spaced >= max(1, 0.2 * len(steps))
     first = min(column for row in band for column in row.cells)
     opens, filled, numeric = [], set(band[0].cells), band[0].numeric
-    for row, step in zip(band[1:], steps, strict=True):
-        if step < 0.85 * em:
+    margin = max(row.cells[first].box.x1 for row in band if first in row.cells)
+    for (above, row), step in zip(pairwise(band), steps, strict=True):
+        if (
+            row.cells.keys() == {first}
+            and first in above.cells
+            and step < 1.5 * em
+            and _wraps(above.cells[first], row.cells[first], margin)
+        ):
+            is_new = False
+        elif step < 0.85 * em:
             is_new = bool(row.numeric & numeric)
         elif row.numeric & numeric or step > max(tight + 0.3 * em, 1.3 * em) or step > 1.7 * em:
             is_new = True

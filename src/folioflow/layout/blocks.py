@@ -1,0 +1,77 @@
+"""From the parts of an upright page to blocks: their text, their box as displayed, and how far to trust them."""
+
+from collections import Counter
+from collections.abc import Set
+from statistics import median
+
+from folioflow.content import UNREADABLE
+from folioflow.document import PICTURES, Block, Flag
+from folioflow.geometry import UNIT, Box, union
+from folioflow.layout.lines import rows_of
+from folioflow.layout.sheet import Part
+from folioflow.raster import Turn
+from folioflow.regions import Region
+from folioflow.text import join_lines, split_marker
+
+_LEGIBLE, _SURE = 0.4, 0.85
+
+
+def region_of(part: Part, turn: Turn, scale: float, vocabulary: Set[str]) -> Region:
+    words = part.words
+    unread = sum(word.box.width for word in words if word.text == UNREADABLE and word.reader == "ocr")
+    confidence = part.confidence
+    illegible = (
+        not words
+        or unread > 0.5 * sum(word.box.width for word in words)
+        or (confidence < _LEGIBLE and part.kind != "formula")
+    )
+    text, table = _text(part, vocabulary), part.table
+    flags: list[Flag] = ["recovered"] if part.recovered else []
+    if part.kind in PICTURES:
+        text = " ".join(text.replace(UNREADABLE, "").split())
+    elif illegible:
+        text, table, confidence = "", None, 0.0
+        flags.append("unreadable")
+    elif part.kind == "formula":
+        flags.append("formula_as_text")
+    elif confidence < _SURE or UNREADABLE in text:
+        flags.append("low_confidence")
+    box = turn.to_display(part.box).scale(1 / turn.width, 1 / turn.height).clip(UNIT)
+    block = Block(
+        kind=part.kind,
+        text=text,
+        box=Box(*(round(min(max(edge, 0.0), 1.0), 5) for edge in box)),
+        reader=Counter(word.reader for word in words for _ in word.text).most_common(1)[0][0] if text else "none",
+        confidence=round(confidence, 3),
+        flags=flags,
+        level=part.level,
+        marker=part.marker,
+        table=table,
+    )
+    return Region(
+        block=block, rotation=turn.degrees, size=round(part.size / scale, 1), bold=part.bold, ends_full=part.ends_full
+    )
+
+
+def _text(part: Part, vocabulary: Set[str]) -> str:
+    if part.table:
+        return part.table.as_text()
+    if part.kind == "code" and part.lines:
+        return _code(part)
+    if part.kind in PICTURES or part.kind == "formula":
+        return " ".join(row.text for row in rows_of(part.words))
+    text = join_lines((line.text for line in part.lines), vocabulary)
+    return split_marker(text)[1] if part.kind == "list_item" else text
+
+
+def _code(part: Part) -> str:
+    """Lines with their indents and spacing, counted in character widths."""
+    advance = max(1.0, median(word.box.width / len(word.text) for word in part.words))
+    left = union(line.box for line in part.lines).x0
+    rows = []
+    for line in part.lines:
+        row = ""
+        for word in line.words:
+            row = row.ljust(max(round((word.box.x0 - left) / advance), len(row) + bool(row))) + word.text
+        rows.append(row)
+    return "\n".join(rows)
