@@ -25,6 +25,7 @@ class Word:
     """Degrees clockwise."""
     font: str = ""
     bold: bool = False
+    monospaced: bool = False
     reader: Reader = "text_layer"
     confidence: float = 1.0
     invisible: bool = False

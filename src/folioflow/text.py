@@ -37,6 +37,11 @@ def ends_sentence(text: str) -> bool:
     return bool(_SENTENCE_END.search(text))
 
 
+def ends_in_leader(text: str) -> bool:
+    """As a line of a table of contents does: dots, then a page number."""
+    return bool(re.search(r"(?:[.·…] ?){4}\s*\w{1,6}$", text[-24:]))
+
+
 def section_depth(text: str) -> int | None:
     """2 for a text that opens with "3.1", 1 for "3." or "IV."; None without such a number."""
     match = _SECTION_NUMBER.match(text)

@@ -4,6 +4,7 @@ import ctypes
 import math
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -53,10 +54,19 @@ class _Glyph(NamedTuple):
 def layer_words(page: Any, placement: Placement) -> list[Word]:
     textpage = page.get_textpage()
     try:
-        words = (_word(glyphs, placement) for glyphs in _group(_glyphs(textpage.raw)))
-        return [word for word in words if word.text]
+        groups = list(_group(_glyphs(textpage.raw)))
     finally:
         textpage.close()
+    fixed = _fixed_width_fonts(groups)
+    return [word for glyphs in groups if (word := _word(glyphs, fixed, placement)).text]
+
+
+def _fixed_width_fonts(words: list[list[_Glyph]]) -> set[str]:
+    """Measured, since names such as NimbusMonL or F3 do not say. Digits are of one width in any font."""
+    widths: dict[str, dict[str, float]] = defaultdict(dict)
+    for glyph in (glyph for word in words for glyph in word if "A" <= glyph.text <= "z" and not glyph.run.invisible):
+        widths[glyph.run.font][glyph.text] = (glyph.end - glyph.start) / glyph.run.size
+    return {font for font, seen in widths.items() if len(seen) > 4 and max(seen.values()) < 1.08 * min(seen.values())}
 
 
 def _glyphs(textpage: Any) -> Iterator[_Glyph | bool]:
@@ -171,7 +181,7 @@ def _is_stacked(above: _Glyph, below: _Glyph) -> bool:
     return in_line and is_unspaced(above.text) and is_unspaced(below.text)
 
 
-def _word(glyphs: list[_Glyph], placement: Placement) -> Word:
+def _word(glyphs: list[_Glyph], fixed: set[str], placement: Placement) -> Word:
     first, middle = glyphs[0].run, glyphs[len(glyphs) // 2].run
     # The first letter tells the size of small capitals and of a word with an index, but a drop cap does not.
     run = first if middle.size < first.size < 2 * middle.size else middle
@@ -192,6 +202,7 @@ def _word(glyphs: list[_Glyph], placement: Placement) -> Word:
         angle=round(angle) % 360,
         font=run.font,
         bold=run.bold,
+        monospaced=run.font in fixed,
         invisible=run.invisible,
         unmapped=run.unmapped,
         undrawn=not (run.embedded or run.invisible or run.unmapped) and bool(_BEYOND_LATIN.search(text)),

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Set
-from statistics import median
 
 from folioflow.content import UNREADABLE
 from folioflow.document import PICTURES, Block, Flag
-from folioflow.geometry import UNIT, Box, union
+from folioflow.geometry import UNIT, Box
+from folioflow.layout.code import listing_text
 from folioflow.layout.lines import rows_of
 from folioflow.layout.sheet import Part
 from folioflow.raster import Turn
@@ -57,21 +57,8 @@ def _text(part: Part, vocabulary: Set[str]) -> str:
     if part.table:
         return part.table.as_text()
     if part.kind == "code" and part.lines:
-        return _code(part)
+        return listing_text(part.words)
     if part.kind in PICTURES or part.kind == "formula":
         return " ".join(row.text for row in rows_of(part.words))
     text = join_lines((line.text for line in part.lines), vocabulary)
     return split_marker(text)[1] if part.kind == "list_item" else text
-
-
-def _code(part: Part) -> str:
-    """Lines with their indents and spacing, counted in character widths."""
-    advance = max(1.0, median(word.box.width / len(word.text) for word in part.words))
-    left = union(line.box for line in part.lines).x0
-    rows = []
-    for line in part.lines:
-        row = ""
-        for word in line.words:
-            row = row.ljust(max(round((word.box.x0 - left) / advance), len(row) + bool(row))) + word.text
-        rows.append(row)
-    return "\n".join(rows)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from folioflow.content import Word
 from folioflow.geometry import Box, merge_touching, union
+from folioflow.layout.code import is_monospaced
 from folioflow.layout.lines import Line
 from folioflow.layout.sheet import Part, Sheet, take, words_in
 from folioflow.raster import blobs, cut, snap
@@ -18,7 +19,8 @@ _NUMBER = re.compile(r"\(\s?[A-Z]?\.?\d{1,3}(?:[.-]\d{1,3})*[a-z]?\s?\)")
 
 
 def _is_maths(word: Word) -> bool:
-    return word.text != "•" and bool(_MATHS_FONT.search(word.font) or _SYMBOL.search(word.text))
+    # TeX takes bullets and leader dots from its maths fonts.
+    return bool(word.text.strip("•.·")) and bool(_MATHS_FONT.search(word.font) or _SYMBOL.search(word.text))
 
 
 def maths_share(words: Sequence[Word]) -> float:
@@ -85,7 +87,7 @@ def _is_equation(line: Line, lines: Sequence[Line], numbers: Sequence[Line], she
     symbolic = maths_share(line.words) >= 0.6 or (numbered and not prose and any(map(str.isalpha, line.text)))
     if not _RELATION.search(line.text) and (not symbolic or len(line.text) < 6):
         return False
-    if prose > 0.7 * len(line.words) or line.text[0] == "•":
+    if prose > 0.7 * len(line.words) or line.text[0] == "•" or is_monospaced(line.words):
         return False
 
     near = [

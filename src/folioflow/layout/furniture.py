@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from folioflow.document import PICTURES, Kind
 from folioflow.geometry import merge_spans
+from folioflow.layout.code import is_code, is_monospaced
 from folioflow.layout.sheet import Part, Sheet
 from folioflow.text import BULLETS, ends_sentence, split_marker
 
@@ -63,6 +64,8 @@ def _runs(part: Part, depth: float, gap: float, numbered: bool, kind: Kind, shee
     if part.kind != "paragraph" or depth > 0.22 or part.confidence < 0.5:
         return False
     if part.text[0] in BULLETS or (kind == "footer" and _is_referred_to(part, sheet)):
+        return False
+    if is_code(part) and not is_monospaced(sheet.words) and not part.text.isdigit():
         return False
     ratio = part.size / sheet.em
     if _PAGE_NUMBER.fullmatch(part.text):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from folioflow.content import Word
 from folioflow.document import PICTURES
 from folioflow.geometry import Box, union
+from folioflow.layout.code import join_listings
 from folioflow.layout.figures import take_figures
 from folioflow.layout.formulas import take_formulas
 from folioflow.layout.furniture import mark_furniture
@@ -45,7 +46,7 @@ def divide(sheet: Sheet, words: Sequence[Word]) -> list[Part]:
     parts = [*floats, *formulas, *paragraphs]
     mark_furniture(parts, sheet)
     assign_roles([part for part in paragraphs if part.kind == "paragraph"], floats, sheet)
-    return join_headings(in_reading_order(parts, sheet.em, sheet.bounds.height))
+    return join_listings(join_headings(in_reading_order(parts, sheet.em, sheet.bounds.height)))
 
 
 def follow_model(sheet: Sheet) -> list[Part]:

@@ -7,10 +7,11 @@ from statistics import median
 
 from folioflow.content import UNREADABLE
 from folioflow.geometry import union
+from folioflow.layout.code import is_monospaced
 from folioflow.layout.lines import Line
-from folioflow.layout.roles import is_caption, is_monospaced
+from folioflow.layout.roles import is_caption
 from folioflow.layout.sheet import Part, Sheet
-from folioflow.text import BULLETS, ends_sentence, is_right_to_left, is_unspaced, split_marker
+from folioflow.text import BULLETS, ends_in_leader, ends_sentence, is_right_to_left, is_unspaced, split_marker
 
 _TAIL = re.compile(r"[\s.·…]*(?:\d{1,4}|[ivxlc]{1,6})|☐|☑")
 
@@ -121,9 +122,14 @@ def _split(stack: Sequence[Line]) -> Iterator[list[Line]]:
 def _opens(line: Line, group: Sequence[Line], around: Sequence[Line], following: Sequence[Line], pitch: float) -> bool:
     """Whether a line opens a new paragraph."""
     last, em = group[-1], line.size
-    if (is_monospaced(line.words) and is_monospaced(last.words)) or line.text == last.text == UNREADABLE:
+    if line.text == last.text == UNREADABLE:
         return False
-    if last.closed or line.middle - last.middle > pitch + 0.28 * em or line.text[0] in BULLETS:
+    if (
+        last.closed
+        or ends_in_leader(last.text)
+        or line.middle - last.middle > pitch + 0.28 * em
+        or line.text[0] in BULLETS
+    ):
         return True
     if is_right_to_left(line.text):
         room, indent = last.box.x0 - min(other.box.x0 for other in around), last.box.x1 - line.box.x1
@@ -136,13 +142,19 @@ def _opens(line: Line, group: Sequence[Line], around: Sequence[Line], following:
     finished = ends_sentence(last.text)
     if split_marker(line.text)[0] and (finished or stops_short or indent < -0.5 * em or split_marker(group[0].text)[0]):
         return True
+    if is_monospaced(line.words) != is_monospaced(last.words) and stops_short:
+        return True
     if line.text[0].islower() and not (finished and stops_short):
         return False
     if last.bold != line.bold and (
         stops_short or finished or (last.bold and len(group) <= 2 and not line.words[0].bold)
     ):
         return True
-    if len(group) == 1 and not {word.font for word in last.words} & {word.font for word in line.words}:
+    if (
+        len(group) == 1
+        and line.text[0].isupper()
+        and not {word.font for word in last.words} & {word.font for word in line.words}
+    ):
         return True
     if is_caption(line.text) and (finished or stops_short):
         return True

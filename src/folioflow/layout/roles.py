@@ -3,27 +3,22 @@
 import re
 from collections.abc import Sequence
 
-from folioflow.content import Word
 from folioflow.geometry import Box, merge_spans, union
+from folioflow.layout.code import has_listings, is_code
 from folioflow.layout.lines import usual_font
 from folioflow.layout.sheet import Part, Sheet
-from folioflow.text import ends_sentence, section_depth, split_marker
+from folioflow.text import ends_in_leader, ends_sentence, section_depth, split_marker
 
 _CAPTION = re.compile(
     r"(?i:fig(?:ure|ura)?s?\.?|tab(?:le|la|el|elle|ela|leau)?\.?|chart|diagram|exhibit|plate|scheme|graph|listing"
     r"|abb(?:ildung|\.)|gambar|рис(?:унок|\.)|таблица|[图表図])"
     r"\s*(?:[:：]|[A-Z]?\d+(?:[.-]\d+)*[a-z]?\b|[IVX]+\b)(?![,)]|\.\d|\s+[a-z])"
 )
-_MONOSPACED = re.compile(r"(?i)mono(?!type)|courier|consol|menlo|typewriter|cmtt|sftt|inconsolata|sourcecode")
 _NOTE_MARK = re.compile(r"\d{1,3}\.?\s?\D|[*†‡§¹²³⁴⁵⁶⁷⁸⁹]")
 
 
 def is_caption(text: str) -> bool:
     return bool(_CAPTION.match(text))
-
-
-def is_monospaced(words: Sequence[Word]) -> bool:
-    return all(_MONOSPACED.search(word.font) and not word.invisible for word in words)
 
 
 def assign_roles(paragraphs: Sequence[Part], floats: Sequence[Part], sheet: Sheet) -> None:
@@ -32,15 +27,12 @@ def assign_roles(paragraphs: Sequence[Part], floats: Sequence[Part], sheet: Shee
     prose = [part for part in paragraphs if len(part.text) > 160 and not part.bold]
     size = _body_size(prose) if prose else sheet.em
     font = usual_font([word for part in prose for word in part.words] or sheet.words)
+    listings = has_listings(sheet)
     for part in paragraphs:
         marker = split_marker(part.text)[0]
         if is_caption(part.text) or _is_detected_caption(part, size, floats, sheet):
             part.kind = "caption"
-        elif (
-            is_monospaced(part.words)
-            and not _MONOSPACED.search(font)
-            and (len(part.lines) > 1 or "://" not in part.text)
-        ):
+        elif listings and is_code(part):
             part.kind = "code"
         elif _is_heading(part, size, font, paragraphs, sheet):
             part.kind = "heading"
@@ -97,6 +89,8 @@ def _is_heading(part: Part, body_size: float, body_font: str, paragraphs: Sequen
         or "://" in text
         or "@" in text
     ):
+        return False
+    if ends_in_leader(text):
         return False
     numbered = section_depth(text) is not None
     if ratio < 0.85 or (split_marker(text)[0] and not numbered) or len(letters) < 0.5 * len(text.replace(" ", "")):

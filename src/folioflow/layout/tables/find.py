@@ -14,6 +14,7 @@ from folioflow.layout.sheet import Part, Sheet, take, words_in
 from folioflow.layout.tables.columns import phrases_of
 from folioflow.layout.tables.grid import build_table
 from folioflow.layout.tables.rows import is_numeric
+from folioflow.text import ends_in_leader
 
 _PAGE_REFERENCE = re.compile(r"[\s.·…]*(\d{1,4}|[ivxlc]{1,6})")
 
@@ -220,6 +221,11 @@ def _is_data(table: Table, box: Box, sheet: Sheet) -> bool:
 
 def _is_contents(table: Table) -> bool:
     """A table of contents reads better as lines: titles, each with a rising page number."""
+    if (
+        2 * sum(ends_in_leader(" ".join(cell.text for cell in row)) for row in table.by_row()) > table.rows
+        and table.columns <= 3
+    ):
+        return True
     ends = [_PAGE_REFERENCE.fullmatch(row[-1].text) for row in table.by_row() if row and row[-1].text]
     pages = [int(end[1]) for end in ends if end and end[1].isdigit()]
     rising = len(pages) >= 3 and pages == sorted(pages) and 2 * len(set(pages)) > len(pages)
