@@ -1,5 +1,6 @@
 """The readers of one run, and the keys under which their results may be cached."""
 
+import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
@@ -13,7 +14,7 @@ from folioflow.intake.pages import Render
 from folioflow.options import Options
 from folioflow.regions import PageAnalysis, Region
 from folioflow.settings import Settings
-from folioflow.vision.choice import vision_for, vision_identity
+from folioflow.vision.choice import Service, vision_for, vision_identity
 from folioflow.vlm.reader import read_regions, wants_vlm
 from folioflow.vlm.seam import Vlm
 from folioflow.workers import shared_pool
@@ -27,11 +28,12 @@ ASSEMBLY_VERSION = 1
 
 
 class Engine:
-    def __init__(self, settings: Settings, options: Options, vision: str, vlm: Vlm | None) -> None:
+    def __init__(self, settings: Settings, options: Options, service: Service | None, vlm: Vlm | None) -> None:
         self.settings = settings
         self.options = options
         self.vlm = vlm
-        self._vision = vision
+        self.service = service
+        self._vision = vision_identity(service)
 
     @property
     def pipeline(self) -> str:
@@ -72,7 +74,7 @@ class Engine:
         return await self._in_worker(pages.render, path, number, scratch)
 
     async def analyse(self, render: Render) -> PageAnalysis:
-        return await self._in_worker(_analyse, render)
+        return await self._in_worker(_analyse, render, self.service)
 
     async def read(self, render: Render, regions: Sequence[Region]) -> list[Block]:
         assert self.vlm
@@ -82,21 +84,47 @@ class Engine:
         return await shared_pool(self.settings.workers).run(self.settings.page_timeout, function, *args, self.settings)
 
 
-def _analyse(render: Render, settings: Settings) -> PageAnalysis:
+def _analyse(render: Render, service: Service | None, settings: Settings) -> PageAnalysis:
     from folioflow.analysis import analyse  # only workers need the layout code
 
-    return analyse(render.content(), vision_for(settings))
+    return analyse(render.content(), vision_for(settings, service))
 
 
 @asynccontextmanager
 async def open_engine(settings: Settings, options: Options) -> AsyncIterator[Engine]:
     """Raises if a configured service is down: there is no quiet switch to a weaker reader."""
-    if options.read == "vlm" and not settings.vlm_url:
-        raise UsageError("--read vlm needs a VLM; set FOLIOFLOW_VLM_URL")
+    if settings.vlm_url and settings.vlm_local:
+        raise UsageError("FOLIOFLOW_VLM_URL and FOLIOFLOW_VLM_LOCAL are both set; choose one")
+    if options.read == "vlm" and not (settings.vlm_url or settings.vlm_local):
+        raise UsageError("--read vlm needs a VLM; set FOLIOFLOW_VLM_URL or FOLIOFLOW_VLM_LOCAL")
     async with AsyncExitStack() as stack:
-        vlm = None
-        if settings.vlm_url and options.read != "fast":
-            from folioflow.vlm.client import connect  # aiohttp is slow to import
+        vlm = None if options.read == "fast" else await open_vlm(settings, stack)
+        yield Engine(settings, options, await asyncio.to_thread(find_service, settings), vlm)
 
-            vlm = await stack.enter_async_context(connect(settings))
-        yield Engine(settings, options, await vision_identity(settings), vlm)
+
+async def open_vlm(settings: Settings, stack: AsyncExitStack) -> Vlm | None:
+    # Each is imported only if it is used: aiohttp alone is slow to import.
+    if settings.vlm_url:
+        from folioflow.vlm.client import connect
+
+        return await stack.enter_async_context(connect(settings))
+    if settings.vlm_local:
+        from folioflow.vlm.local import open_local
+
+        return await open_local(settings)
+    return None
+
+
+def find_service(settings: Settings) -> Service | None:
+    """The vision service that is named, or one in this process if the settings choose engines, or none."""
+    if settings.vision_url:
+        from folioflow.vision.client import ask_models
+
+        url, models = str(settings.vision_url), ask_models(str(settings.vision_url))
+    elif {settings.layout_engine, settings.ocr_engine} - {None, "embedded"}:
+        from folioflow.service.hosting import host_here
+
+        url, models = host_here(settings)
+    else:
+        return None
+    return Service(url, models.layout, models.ocr)

@@ -1,12 +1,23 @@
 """What belongs to a machine or a deployment: limits, services, secrets."""
 
 import os
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field, HttpUrl, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr, ValidationError
+from pydantic import (
+    Field,
+    HttpUrl,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from folioflow import hub
 from folioflow.errors import UsageError
+from folioflow.presets import PRESETS
 
 
 def _usable_cores() -> int:
@@ -34,15 +45,55 @@ class Settings(BaseSettings):
     page_timeout: PositiveFloat = Field(300, description="Seconds a worker may spend on one step of one page.")
 
     vlm_url: HttpUrl | None = Field(None, description="An OpenAI-compatible server, ending in `/v1`.")
+    vlm_local: str | None = Field(
+        None, description="A hub id or folder of a VLM to run in process, in place of a server. Needs `torch`."
+    )
     vlm_model: str | None = Field(None, description="The served model's name. Asked of the server by default.")
     vlm_dialect: Literal["paddleocr-vl", "granite-docling"] | None = Field(
         None, description="`granite-docling` if the model's name says so, else `paddleocr-vl`."
     )
     vlm_api_key: SecretStr | None = Field(None, description="Sent as a bearer token.")
-    vlm_concurrency: PositiveInt = Field(64, description="Requests in flight from one run.")
+    vlm_concurrency: PositiveInt = Field(
+        64, description="Requests in flight from one run. `FOLIOFLOW_GPU_PRESET` changes the default."
+    )
     vlm_timeout: PositiveFloat = Field(600, description="Seconds to wait for one reply.")
     vlm_retries: NonNegativeInt = Field(8, description="Retries of a request after a reset, 429 or 5xx.")
     vlm_charts: bool = Field(False, description="Have the VLM turn charts into tables. Its values are estimates.")
+
+    vision_url: HttpUrl | None = Field(None, description="A `folioflow vision` service, which then chooses the models.")
+    layout_engine: Literal["embedded", "torch", "paddle"] | None = Field(
+        None, description="`torch` or `paddle` runs PP-DocLayoutV3. By default `embedded`, and `torch` in the service."
+    )
+    layout_model: str | None = Field(None, description="PP-DocLayoutV3's hub id or folder. PaddlePaddle's by default.")
+    ocr_engine: Literal["embedded", "torch"] | None = Field(
+        None, description="What runs PP-OCRv6. By default `embedded`, and `torch` in a service that has no `paddle`."
+    )
+    ocr_detector: str = Field(hub.DETECTOR, description="The `torch` OCR engine's detector: a hub id or folder.")
+    ocr_recogniser: str = Field(hub.RECOGNISER, description="The `torch` OCR engine's recogniser: a hub id or folder.")
+
+    device: str = Field(
+        "auto",
+        pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$",
+        description="Where `torch` and `paddle` models run: `cuda`, `cuda:N`, `mps`, `cpu` or `auto`.",
+    )
+    half_precision: bool = Field(True, description="Run `torch` models in fp16 or bf16 on a GPU.")
+    gpu_preset: Literal["8", "12", "24", "80"] | None = Field(
+        None, description="The card's size in GB. Sets concurrency, and overrides the detected batch sizes."
+    )
+    vram_budget_gb: PositiveFloat | None = Field(
+        None, description="The most GPU memory that `torch` models may take in one process. All of it by default."
+    )
+    gpu_idle_seconds: PositiveFloat = Field(
+        300, description="An in-process model that is idle for this long moves to host memory."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _follow_preset(cls, values: dict[str, Any]) -> dict[str, Any]:
+        presets = {str(size): preset for size, preset in PRESETS.items()}
+        if preset := presets.get(str(values.get("gpu_preset"))):
+            return {"vlm_concurrency": preset.vlm_concurrency, **values}
+        return values
 
 
 def load_settings(password: str | None = None) -> Settings:

@@ -8,8 +8,11 @@ import typer
 
 from folioflow.cli.console import say
 from folioflow.cli.convert import convert
+from folioflow.cli.doctor import doctor
 from folioflow.cli.inspect import inspect
+from folioflow.cli.models import models
 from folioflow.cli.parse import parse
+from folioflow.cli.vision import vision
 from folioflow.errors import UsageError, describe
 
 _INTERRUPTED = 130
@@ -18,6 +21,9 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 app.command()(parse)
 app.command()(convert)
 app.command()(inspect)
+app.command()(vision)
+app.command()(doctor)
+app.add_typer(models, name="models")
 
 
 def _show_version(asked: bool) -> None:

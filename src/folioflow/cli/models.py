@@ -1,0 +1,23 @@
+"""`folioflow models`"""
+
+from typing import Annotated
+
+import typer
+
+from folioflow.cli.console import plain
+
+models = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="The models that are not embedded.")
+
+
+@models.command()
+def pull(
+    names: Annotated[list[str] | None, typer.Argument(metavar="[OWNER/NAME[@REVISION]]...")] = None,
+) -> None:
+    """Fetch models for use offline, and print their folders. By default, the vision service's and the VLM."""
+    from folioflow import hub
+    from folioflow.settings import load_settings
+    from folioflow.vision.engines import for_service, model_names
+
+    settings = load_settings()
+    for name in names or [*model_names(for_service(settings)).values(), settings.vlm_local or hub.VLM]:
+        print(plain(f"{name}: {hub.locate(name, complete=True)}"), flush=True)

@@ -1,0 +1,1 @@
+"""Checks of a deployment, each of which ends in a plain sentence."""

@@ -1,0 +1,99 @@
+"""The card, and one real request to each configured model."""
+
+import asyncio
+import subprocess
+import time
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from rapidfuzz import fuzz
+
+from folioflow import hub
+from folioflow.engine import find_service, open_vlm
+from folioflow.errors import FolioflowError, describe
+from folioflow.presets import PRESETS, preset_for
+from folioflow.raster import Image, cut, enclose, resize
+from folioflow.settings import Settings
+from folioflow.vision.choice import vision_for, vision_identity
+from folioflow.vision.seam import LINE_HEIGHT
+from folioflow.vlm.crops import fit
+
+SENTENCE = "The pump moved 27 litres a minute"
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    text: str
+    ok: bool = True
+
+
+def advise_on_card(settings: Settings) -> list[Finding]:
+    card = _first_card()
+    if settings.gpu_preset:
+        preset = PRESETS[int(settings.gpu_preset)]
+    elif card:
+        preset = preset_for(card[1])
+    else:
+        return [Finding("GPU", "no NVIDIA card here; set FOLIOFLOW_GPU_PRESET to see the flags for one elsewhere")]
+    found = f"{card[0]} with {card[1]:.0f} GiB" if card else "no NVIDIA card here"
+    shared = bool(settings.vision_url) and preset.vllm_shared is not None
+    command = ["vllm serve", hub.VLM, f"--revision={hub.REVISIONS[hub.VLM]}", *preset.vllm_flags(shared)]
+    findings = [
+        Finding("GPU", f"{found}; use FOLIOFLOW_GPU_PRESET={preset.gigabytes}"),
+        Finding("vLLM", f"{'beside the vision service' if shared else 'alone on the card'}: {' '.join(command)}"),
+    ]
+    if settings.vision_url and not shared:
+        findings.append(Finding("vLLM", "this card has no room for the vision service too; run that elsewhere"))
+    return findings
+
+
+def _first_card() -> tuple[str, float] | None:
+    command = ["nvidia-smi", "--query-gpu=name,memory.total", "--format=csv,noheader,nounits"]
+    try:
+        listing = subprocess.run(command, capture_output=True, text=True, timeout=20, check=True).stdout
+        name, mebibytes = listing.splitlines()[0].rsplit(",", 1)
+        return name, float(mebibytes) / 1024
+    except (OSError, subprocess.SubprocessError, IndexError, ValueError):
+        return None
+
+
+def probe_vision(settings: Settings) -> Finding:
+    page, started = _sample(), time.monotonic()
+    try:
+        service = find_service(settings)
+        vision = vision_for(settings, service)
+        vision.layout(page)
+        lines = [cut(page, box) for box in sorted(map(enclose, vision.find_lines(page)))]
+        strips = [resize(line, line.shape[1] * LINE_HEIGHT / line.shape[0], LINE_HEIGHT) for line in lines]
+        text = " ".join(reading.text for reading in vision.read_lines(strips))
+    except FolioflowError as error:
+        return Finding("vision", describe(error), ok=False)
+    return _judge("vision", vision_identity(service), text, started, "check the OCR models")
+
+
+async def probe_vlm(settings: Settings) -> Finding:
+    started = time.monotonic()
+    try:
+        async with AsyncExitStack() as stack:
+            if not (vlm := await open_vlm(settings.model_copy(update={"vlm_retries": 0}), stack)):
+                return Finding("VLM", "none is set; tables are rebuilt from words, and formulas are flagged")
+            dialect = vlm.model.dialect
+            reply = await vlm.complete(await asyncio.to_thread(fit, _sample(), dialect), "text")
+    except FolioflowError as error:
+        return Finding("VLM", describe(error), ok=False)
+    advice = f"it was asked in the {dialect.name} dialect; check FOLIOFLOW_VLM_DIALECT, and that it is not quantised"
+    return _judge("VLM", vlm.model.name, dialect.clean(reply.text), started, advice)
+
+
+def _sample() -> Image:
+    page = np.full((160, 800, 3), 255, np.uint8)
+    return cv2.putText(page, SENTENCE, (40, 90), cv2.FONT_HERSHEY_SIMPLEX, 1.1, (0, 0, 0), 2, cv2.LINE_AA)
+
+
+def _judge(subject: str, model: str, text: str, started: float, advice: str) -> Finding:
+    if fuzz.ratio(text, SENTENCE) < 90:
+        return Finding(subject, f"{model} read {SENTENCE!r} as {text[:80]!r}; {advice}", ok=False)
+    return Finding(subject, f"{model} read a test line in {time.monotonic() - started:.1f} s")

@@ -1,0 +1,24 @@
+"""Making a convolutional network cheaper to run, with the same results."""
+
+from itertools import pairwise
+from typing import Any
+
+import torch
+
+
+def streamline(network: Any, dtype: Any) -> Any:
+    """Fold batch norms into their convolutions, and lay the weights out as tensor cores want them."""
+    for module in list(network.modules()):
+        # In these networks a norm that is declared right after a convolution is also applied right after it.
+        for (_, convolution), (name, norm) in pairwise(list(module.named_children())):
+            if type(convolution) is torch.nn.Conv2d and hasattr(norm, "running_var"):
+                _fold(convolution, norm)
+                setattr(module, name, torch.nn.Identity())
+    return network.to(dtype=dtype, memory_format=torch.channels_last)
+
+
+def _fold(convolution: Any, norm: Any) -> None:
+    scale = norm.weight * (norm.running_var + getattr(norm, "eps", 1e-5)).rsqrt()
+    bias = 0 if convolution.bias is None else convolution.bias
+    convolution.weight = torch.nn.Parameter(convolution.weight * scale[:, None, None, None], requires_grad=False)
+    convolution.bias = torch.nn.Parameter((bias - norm.running_mean) * scale + norm.bias, requires_grad=False)

@@ -1,0 +1,1 @@
+"""The vision service: one copy of the layout and OCR models for all workers."""

@@ -1,0 +1,53 @@
+"""PP-DocLayoutV3 through `paddleocr`, with the settings of its PaddleOCR-VL pipeline."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from folioflow.errors import UsageError
+from folioflow.geometry import Box
+from folioflow.presets import PRESETS
+from folioflow.privacy import silence_telemetry
+from folioflow.raster import Image
+from folioflow.settings import Settings
+from folioflow.vision.doclayout import ABSORBING, LABELS, SIDE, THRESHOLD, Found, as_layout
+from folioflow.vision.seam import Layout
+
+
+class PaddleLayout:
+    def __init__(self, folder: Path, settings: Settings, backend: str = "paddle") -> None:
+        """`backend` is what paddleocr calls its engine. `paddle` takes exported models and safetensors alike."""
+        silence_telemetry()
+        from paddleocr import LayoutDetection
+
+        if settings.device == "mps":
+            raise UsageError("Paddle does not run on mps; use the `torch` layout engine")
+        self.batch = PRESETS[int(settings.gpu_preset)].layout_batch if settings.gpu_preset else 8
+        self._model = LayoutDetection(
+            model_name="PP-DocLayoutV3",
+            model_dir=str(folder),
+            engine=backend,
+            device=None if settings.device == "auto" else settings.device.replace("cuda", "gpu"),
+            threshold=THRESHOLD,
+            layout_nms=True,
+            layout_unclip_ratio=1.0,
+            layout_merge_bboxes_mode=dict.fromkeys(ABSORBING, "large"),
+        )
+
+    def detect(self, images: Sequence[Image]) -> list[Layout]:
+        pages = self._model.predict(
+            [cv2.cvtColor(image, cv2.COLOR_RGB2BGR) for image in images],
+            batch_size=len(images),
+            layout_shape_mode="rect",
+            filter_overlap_boxes=True,
+        )
+        # The list is in reading order. Its `order` field is not: tables and pictures have none.
+        return [
+            as_layout([Found(LABELS[box["cls_id"]], box["score"], Box(*box["coordinate"])) for box in page["boxes"]])
+            for page in pages
+        ]
+
+    def warm_up(self) -> None:
+        self.detect([np.full((SIDE, SIDE, 3), 255, np.uint8)])

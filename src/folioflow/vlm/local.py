@@ -1,0 +1,79 @@
+"""A VLM in this process, for cards and machines that vLLM does not suit."""
+
+import asyncio
+import json
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+from typing import Protocol
+
+from folioflow import hub
+from folioflow.errors import UsageError
+from folioflow.gpu.batcher import Batcher
+from folioflow.raster import Image
+from folioflow.settings import Settings
+from folioflow.vlm.dialects import Task, dialect_for
+from folioflow.vlm.seam import Model, Reply
+
+Job = tuple[Image, Task]
+_DIALECTS = {"paddleocr_vl": "paddleocr-vl", "idefics3": "granite-docling"}
+
+
+class Generator(Protocol):
+    batch: int
+
+    def generate(self, jobs: Sequence[Job]) -> list[Reply]: ...
+
+
+_generators: dict[tuple[object, ...], Generator] = {}
+
+
+class LocalVlm:
+    """The weights load with the first crop, so a run with nothing to read never pays for them."""
+
+    def __init__(self, folder: Path, architecture: str, model: Model, settings: Settings) -> None:
+        self._folder, self._architecture, self._settings = folder, architecture, settings
+        self._batch = 1
+        self._batcher = Batcher(self._generate, lambda: self._batch, _thread(), size=lambda job: job[0].size)
+        self.model = model
+        self.requests = 0
+
+    async def complete(self, crop: Image, task: Task) -> Reply:
+        self.requests += 1
+        return await self._batcher.submit((crop, task))
+
+    def _generate(self, jobs: list[Job]) -> list[Reply]:
+        from folioflow.gpu.device import device_for
+        from folioflow.vlm.paddle_vl import PaddleGenerator
+        from folioflow.vlm.stock import StockGenerator
+
+        device = device_for(self._settings)
+        if (key := (self.model.name, self.model.dialect.name, self.model.max_tokens, device)) not in _generators:
+            kind = PaddleGenerator if self._architecture == "paddleocr_vl" else StockGenerator
+            _generators[key] = kind(self._folder, self.model, device)
+        self._batch = _generators[key].batch
+        return _generators[key].generate(jobs)
+
+
+async def open_local(settings: Settings) -> LocalVlm:
+    assert settings.vlm_local
+    hub.require("torch")
+    folder = await asyncio.to_thread(hub.locate, settings.vlm_local)
+    try:
+        architecture = json.loads((folder / "config.json").read_bytes())["model_type"]
+    except (OSError, ValueError, KeyError):
+        raise UsageError(f"{settings.vlm_local} has no config.json that names a model_type") from None
+    if not (chosen := settings.vlm_dialect or _DIALECTS.get(architecture)):
+        raise UsageError(
+            f"{settings.vlm_local} is a {architecture} model; FOLIOFLOW_VLM_DIALECT must say how to ask it"
+        )
+    dialect = dialect_for(architecture, chosen)
+    name = f"{architecture} {await asyncio.to_thread(hub.fingerprint, folder)}"
+    return LocalVlm(folder, architecture, Model(name, dialect, dialect.max_tokens), settings)
+
+
+@cache
+def _thread() -> ThreadPoolExecutor:
+    """All runs in a process take turns on one copy of the model."""
+    return ThreadPoolExecutor(1, "folioflow-vlm")
