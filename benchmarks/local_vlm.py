@@ -1,0 +1,135 @@
+"""The in-process PaddleOCR-VL on a CUDA card, against transformers' own processor and `generate`.
+
+    python -m benchmarks.local_vlm DP_BENCH [--model FOLDER]
+
+Crops are DP-Bench's labelled regions, and every reply has the same length. Without --model the weights are random.
+"""
+
+import argparse
+import asyncio
+import gc
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from statistics import fmean
+from tempfile import TemporaryDirectory
+
+import torch
+from transformers import AutoModelForImageTextToText, AutoProcessor
+
+from benchmarks import dp_bench
+from folioflow.gpu.batcher import Batcher
+from folioflow.gpu.device import device_for
+from folioflow.raster import cut_upright, resize
+from folioflow.settings import load_settings
+from folioflow.vlm.crops import fit
+from folioflow.vlm.dialects import PADDLEOCR_VL
+from folioflow.vlm.paddle_vl import PaddleGenerator
+from folioflow.vlm.seam import Model
+from folioflow.vlm.stock import chat_prompt
+from tests.support.models import random_paddleocr_vl
+
+TASKS = {"Table": "table", "Equation": "formula"}
+
+
+def regions_by_page(corpus):
+    labels, pages = dp_bench.labels(corpus), {}
+    for pdf in dp_bench.pdfs(corpus):
+        image = dp_bench.render(pdf)
+        pages[pdf] = (
+            image,
+            [
+                (fit(cut_upright(image, box, 0), PADDLEOCR_VL), TASKS.get(category, "text"))
+                for category, box in labels[pdf.name]
+                if category not in ("Figure", "Chart")
+            ],
+        )
+    return pages
+
+
+def cells(jobs):
+    return sum(crop.size // (3 * 28 * 28) for crop, _ in jobs)
+
+
+class Stock:
+    def __init__(self, folder, dtype, tokens):
+        self.model = AutoModelForImageTextToText.from_pretrained(folder, dtype=dtype).cuda().eval()
+        self.processor, self.tokens = AutoProcessor.from_pretrained(folder), tokens
+        self.processor.tokenizer.padding_side = "left"
+
+    def read(self, jobs, batch):
+        written = []
+        for start in range(0, len(jobs), batch):
+            crops, tasks = zip(*jobs[start : start + batch], strict=True)
+            prompts = [chat_prompt(self.processor, PADDLEOCR_VL.prompts[task]) for task in tasks]
+            inputs = self.processor(text=prompts, images=list(crops), padding=True, return_tensors="pt").to("cuda")
+            rows = self.model.generate(**inputs, do_sample=False, eos_token_id=None, max_new_tokens=self.tokens)
+            written += rows[:, inputs["input_ids"].shape[1] :].tolist()
+        return written
+
+
+async def read_ours(generator, jobs):
+    """Through the batcher, as a run's requests go."""
+    with ThreadPoolExecutor(1) as thread:
+        batcher = Batcher(generator.tokens, lambda: generator.batch, thread, size=lambda job: job[0].size)
+        return await asyncio.gather(*map(batcher.submit, jobs))
+
+
+def measure(read, tokens):
+    """Seconds, peak GiB and tokens of the second of two runs, so that neither side pays for meeting a new shape."""
+    read()
+    gc.collect()
+    torch.cuda.empty_cache()
+    torch.cuda.reset_peak_memory_stats()
+    started = time.perf_counter()
+    written = read()
+    assert {len(row) for row in written} == {tokens}
+    return time.perf_counter() - started, torch.cuda.max_memory_reserved() / 2**30, written
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--model", type=Path)
+    parser.add_argument("--regions", type=int, default=512)
+    parser.add_argument("--tokens", type=int, default=64)
+    parser.add_argument("--batches", type=int, nargs="+", default=[64, 128, 256, 512])
+    args = parser.parse_args()
+    pages = regions_by_page(args.corpus)
+    every = [job for _, jobs in pages.values() for job in jobs]
+    jobs = [every[i * len(every) // args.regions] for i in range(args.regions)]
+    a4 = (page for page in pages.values() if abs(page[0].shape[0] / page[0].shape[1] - 2**0.5) < 0.01)
+    dense, on_dense = max(a4, key=lambda page: cells(page[1]))
+    print(f"{torch.cuda.get_device_name()}, {args.model or 'random weights'}, {args.tokens} tokens a reply")
+    print(f"{len(jobs)} regions of {cells(jobs) / len(jobs):.0f} image tokens on average")
+
+    with TemporaryDirectory() as scratch:
+        folder = args.model or random_paddleocr_vl(Path(scratch))
+        stock = Stock(folder, torch.float32, args.tokens)
+        stock.processor.image_processor.size["longest_edge"] = 2048 * 2048
+        page_before = measure(lambda: stock.read([(resize(dense, 2044, 2044), "text")], 1), args.tokens)
+        stock = Stock(folder, torch.bfloat16, args.tokens)
+        # The baseline too gets its crops sorted by size, which spares it most padding.
+        jobs_by_size = sorted(jobs, key=lambda job: job[0].size)
+        best = None
+        for batch in args.batches:
+            seconds, peak, written = measure(lambda: stock.read(jobs_by_size, batch), args.tokens)  # noqa: B023
+            print(f"stock, batch {batch}: {len(jobs) / seconds:.1f} regions/s, {peak:.1f} GiB", flush=True)
+            best = min(seconds, best or seconds)
+        stock = None
+        ours = PaddleGenerator(folder, Model("", PADDLEOCR_VL, args.tokens), device_for(load_settings()))
+    ours.stops = []
+    page_after = measure(lambda: asyncio.run(read_ours(ours, on_dense)), args.tokens)
+    seconds, peak, _ = measure(lambda: asyncio.run(read_ours(ours, jobs)), args.tokens)
+    print(f"ours, batch {ours.batch}: {len(jobs) / seconds:.1f} regions/s, {peak:.1f} GiB: {best / seconds:.1f}×")
+    same = fmean(a[0] == b[0] for a, b in zip(ours.tokens(jobs_by_size), written, strict=True))
+    print(f"the first token is the stock one for {same:.0%} of the regions")
+    print(f"dense A4 page, whole in fp32: {page_before[1]:.2f} GiB, {page_before[0]:.2f} s")
+    print(
+        f"as our {len(on_dense)} regions of {cells(on_dense)} image tokens: {page_after[1]:.2f} GiB, "
+        f"{page_after[0]:.2f} s: {1 - page_after[1] / page_before[1]:.0%} less memory"
+    )
+
+
+if __name__ == "__main__":
+    main()

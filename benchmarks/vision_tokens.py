@@ -1,0 +1,92 @@
+"""Vision tokens that `--read auto` sends on DP-Bench against `--read vlm`, and the labelled regions among them.
+
+    python -m benchmarks.vision_tokens DP_BENCH
+
+Pages are really analysed, and the real reader cuts and sizes the crops for PaddleOCR-VL. No VLM answers them, so
+retries are counted on neither side. A label reaches the VLM if sent regions cover 70% of the ink in its box.
+"""
+
+import argparse
+import asyncio
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from benchmarks import dp_bench
+from folioflow.concurrency import gather
+from folioflow.engine import Engine, find_service
+from folioflow.options import Options
+from folioflow.raster import cut, ink_of
+from folioflow.settings import load_settings
+from folioflow.vlm.dialects import PADDLEOCR_VL
+from folioflow.vlm.seam import Model
+
+COVERED = 0.7
+OWN_KIND = {"Table": "table", "Equation": "formula"}
+
+
+class UnansweredError(Exception):
+    pass
+
+
+class CountingVlm:
+    model = Model("counting", PADDLEOCR_VL, PADDLEOCR_VL.max_tokens)
+    requests = tokens = 0
+
+    async def complete(self, crop, task):
+        self.requests += 1
+        self.tokens += crop.shape[0] * crop.shape[1] // PADDLEOCR_VL.patch**2
+        await asyncio.sleep(0.05)  # so that a region's other bands are counted before it ends
+        raise UnansweredError
+
+
+def reaches(ink, label, blocks):
+    height, width = ink.shape
+    sent = np.zeros_like(ink)
+    for block in blocks:
+        cut(sent, block.box.scale(width, height).grow(3))[:] = 1
+    box = label.scale(width, height)
+    return (cut(ink, box) & cut(sent, box)).sum() >= COVERED * cut(ink, box).sum()
+
+
+async def measure(corpus):
+    settings, labels, counts = load_settings(), dp_bench.labels(corpus), Counter()
+    service, in_flight = find_service(settings), asyncio.Semaphore(2 * settings.workers)
+    engines = {read: Engine(settings, Options(read=read), service, CountingVlm()) for read in ("auto", "vlm")}
+    auto = engines["auto"]
+
+    async def send(engine, render, region):
+        with suppress(UnansweredError):
+            await engine.read(render, [region])
+
+    async def page(pdf):
+        async with in_flight:
+            with TemporaryDirectory() as scratch:
+                render = await auto.render(pdf, 1, Path(scratch))
+                regions = (await auto.analyse(render)).regions
+                await gather(send(e, render, r) for e in engines.values() for r in regions if e.wants_vlm(r.block))
+                ink, sent = ink_of(render.image()), [r.block for r in regions if auto.wants_vlm(r.block)]
+        for category, box in labels[pdf.name]:
+            if category in OWN_KIND:
+                counts[category] += 1
+                counts[category, "sent"] += reaches(ink, box, sent)
+                counts[category, "as such"] += reaches(ink, box, [b for b in sent if b.kind == OWN_KIND[category]])
+
+    await gather(map(page, dp_bench.pdfs(corpus)))
+    for read, engine in engines.items():
+        print(f"--read {read}: {engine.vlm.tokens:,} vision tokens in {engine.vlm.requests:,} requests")
+    print(f"{engines['vlm'].vlm.tokens / auto.vlm.tokens:.1f}× fewer")
+    for category, kind in OWN_KIND.items():
+        total, sent = counts[category], counts[category, "sent"]
+        print(
+            f"{kind}s: {sent} of {total} reach the VLM ({sent / total:.0%}), {counts[category, 'as such']} as {kind}s"
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    asyncio.run(measure(parser.parse_args().corpus))
