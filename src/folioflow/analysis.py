@@ -60,7 +60,7 @@ def _lay_out(
     ]
     layout = vision.layout(image)
     sheet = survey(image, group, others, [turn.to_upright(box) for box in content.pictures], layout.detections)
-    return sheet, follow_model(sheet) if layout.authoritative else divide(sheet, group)
+    return sheet, follow_model(sheet) if layout.authoritative else divide(sheet)
 
 
 def _absorb(part: Part, direction: Turn, place: Box, hosts: Sequence[Part], turn: Turn, sheet: Sheet) -> bool:

@@ -31,8 +31,10 @@ def snap(box: Box, image: Image) -> Box:
 
 def cut(image: Image, box: Box) -> Image:
     """A view of the pixels under the box."""
-    x0, y0, x1, y1 = map(int, snap(box, image))
-    return image[y0:y1, x0:x1]
+    # Called for every word and mark, so it builds no boxes. Slicing clips the far edges.
+    x0, y0, x1, y1 = box
+    patch = image[max(0, math.floor(y0)) : max(0, math.ceil(y1)), max(0, math.floor(x0)) : max(0, math.ceil(x1))]
+    return patch if patch.size else image[:0, :0]
 
 
 def grey(image: Image) -> Image:
@@ -55,7 +57,7 @@ def blobs(mask: Image) -> list[Box]:
     """The bounding box of each connected patch of a mask."""
     contours, nesting = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     # Two-level nesting lists a patch within another's hole as outermost too; only holes have a parent.
-    outer = (cv2.boundingRect(contour) for i, contour in enumerate(contours) if nesting[0, i, 3] < 0)
+    outer = (cv2.boundingRect(contours[i]) for i in (np.flatnonzero(nesting[0, :, 3] < 0).tolist() if contours else ()))
     return [Box(x, y, x + width, y + height) for x, y, width, height in outer]
 
 

@@ -1,5 +1,7 @@
 """Parsing in the test's own process with the real embedded models, and looking at the result."""
 
+import uuid
+
 import lxml.html
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -11,6 +13,7 @@ from folioflow.geometry import Box
 from folioflow.intake import pages
 from folioflow.settings import Settings
 from folioflow.vision.choice import vision_for
+from tests.support.documents import Pdf
 
 
 def parse_here(path):
@@ -51,3 +54,11 @@ def rendered(markdown):
     """The page that a CommonMark renderer with tables, strike-through and maths makes of it."""
     renderer = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(dollarmath_plugin)
     return lxml.html.fromstring(f"<div>{renderer.render(markdown)}</div>")
+
+
+def parse_drawn(drawing, tmp_path):
+    """Parse a `Pdf` or a Pillow image."""
+    # An open PDF is remembered by its path, so each gets its own.
+    path = tmp_path / f"{uuid.uuid4().hex}.{'pdf' if isinstance(drawing, Pdf) else 'png'}"
+    drawing.save(path)
+    return parse_here(path)

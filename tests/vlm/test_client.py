@@ -6,6 +6,7 @@ import pytest
 from folioflow.errors import ServiceError
 from folioflow.settings import Settings
 from folioflow.vlm.client import connect
+from tests.support.documents import PROSE, Pdf
 from tests.support.vlm_server import HANG, RESET, Cut
 from tests.support.waiting import until
 
@@ -33,12 +34,19 @@ async def test_the_request_is_what_paddleocr_vl_expects(vlm, task, prompt):
     (seen,) = vlm.seen
     assert (seen.prompt, seen.image.format, seen.image.size) == (prompt, "JPEG", (112, 56))
     assert [message["role"] for message in seen.body.pop("messages")] == ["user"]
-    assert seen.body == {
-        "model": vlm.model,
-        "temperature": 0,
-        "max_completion_tokens": 4096,
-        "skip_special_tokens": True,
-    }
+    assert 0 < seen.body.pop("max_completion_tokens") <= 4096
+    assert seen.body == {"model": vlm.model, "temperature": 0, "skip_special_tokens": True}
+
+
+async def test_the_token_limit_follows_the_ink_so_that_a_loop_ends_early(vlm):
+    line, page = Pdf((420, 30)).text("One short line.", y=20), Pdf().text(PROSE * 14, y=30)
+    async with connect(Settings()) as client:
+        for drawing in (line, page):
+            await client.complete(np.asarray(drawing.image()), "text")
+
+    short, full = (seen.body["max_completion_tokens"] for seen in vlm.seen)
+    assert 100 < short < 300
+    assert full == 4096
 
 
 async def test_granite_is_known_by_its_name_and_a_short_context_lowers_the_limit(vlm):

@@ -42,11 +42,16 @@ async def test_a_scan_comes_through_the_flow_as_text_a_table_and_latex(tmp_path,
 
     assert (await run)["completed"] == 1
     markdown = (tmp_path / "markdown/pump-test-scan.pdf.md").read_text()
-    print(f"{most_running:g} requests at once\n{markdown}")
+    print(
+        f"{most_running:g} requests at once\n{markdown}",
+        [(row["reader"], row["flags"]) for row in rows(tmp_path, "blocks")],
+    )
     assert most_running > 1
     assert "The garden pump was run for ten minutes" in markdown
-    assert re.search(r"\$\$\nt = \\sqrt \{ \\frac \{ 2 h \} \{ g \} \}\n\$\$", markdown)
-    blocks = {row["kind"]: row for row in rows(tmp_path, "blocks")}
+    assert r"$$t=\sqrt{\frac{2h}{g}}$$" in re.sub(r"\s|\\,", "", markdown)
+    # This small model often loops on a lone line. The checks then keep OCR's reading.
+    assert markdown.count("No leak was found") == markdown.count("The time that a drop takes") == 1
+    blocks = {row["kind"]: row for row in reversed(rows(tmp_path, "blocks"))}
     assert [blocks[kind]["reader"] for kind in ("paragraph", "table", "formula")] == ["vlm"] * 3
     assert (blocks["table"]["table"]["rows"], blocks["table"]["table"]["columns"]) == (4, 3)
 

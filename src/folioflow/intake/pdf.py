@@ -1,5 +1,6 @@
 """Opening and rendering PDFs."""
 
+import atexit
 import math
 import os
 import re
@@ -58,25 +59,33 @@ def render_page(path: Path, index: int, password: str | None) -> PageContent:
 
 @lru_cache(maxsize=4)
 def _open(path: Path, password: str | None, opening: int) -> Any:
-    try:
-        document = pypdfium2.PdfDocument(path, password=password)
-    except pypdfium2.PdfiumError as error:
-        if error.err_code == pdfium.FPDF_ERR_SECURITY:
-            raise RefusedError("the PDF is encrypted by an unsupported method") from None
-        if error.err_code != pdfium.FPDF_ERR_PASSWORD:
-            raise RefusedError("the PDF is damaged or truncated, or has no pages") from None
+    # pypdfium2's own opener reports a file with no pages by whatever error PDFium last had, with any file.
+    handle = pdfium.FPDF_LoadDocument(os.fsencode(path), password and password.encode())
+    if not handle:
+        error = pdfium.FPDF_GetLastError()
+        if error == pdfium.FPDF_ERR_SECURITY:
+            raise RefusedError("the PDF is encrypted by an unsupported method")
+        if error != pdfium.FPDF_ERR_PASSWORD:
+            raise RefusedError("the PDF is damaged or truncated")
         if password is None:
-            raise RefusedError("the PDF is locked; give its password with --password or FOLIOFLOW_PASSWORD") from None
+            raise RefusedError("the PDF is locked; give its password with --password or FOLIOFLOW_PASSWORD")
         try:
             # One password serves a whole batch, in which other files may have an owner's password alone.
             return _open(path, None, opening)
         except RefusedError:
             raise RefusedError("the PDF is locked, and the password given does not open it") from None
+    document = pypdfium2.PdfDocument(handle)
+    if not len(document):
+        raise RefusedError("the PDF is empty: it has no pages")
     if document.get_formtype() == pdfium.FORMTYPE_XFA_FULL:
         raise RefusedError("unsupported content: it is a dynamic XFA form; print it to PDF first")
     if document.get_formtype() == pdfium.FORMTYPE_ACRO_FORM:
         document.init_forms()
     return document
+
+
+# Left to pypdfium2, each document that is still open at exit would be closed with a warning.
+atexit.register(_open.cache_clear)
 
 
 def _is_cut_off(path: Path) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise
+from statistics import median
 
 import numpy as np
 
@@ -59,7 +60,19 @@ class Line:
             words = [word for latin, run in reversed(runs) for word in (run if latin else reversed(run))]
             spaced = (("" if a.box.overlap_x(b.box) > -0.12 * b.size else " ") + b.text for a, b in pairwise(words))
             return _facing_inwards(words[0].text + "".join(spaced))
+        if len(words) > 3 and sum(len(word.text) == 1 and word.text.isupper() for word in words) > 0.7 * len(words):
+            return _letter_spaced(words)
         return words[0].text + "".join(_space(before, word) + word.text for before, word in pairwise(words))
+
+
+def _letter_spaced(letters: Sequence[Word]) -> str:
+    """S P A C E D type, in which only a gap wider than the usual one parts two words."""
+    gaps = [-a.box.overlap_x(b.box) / b.size for a, b in pairwise(letters)]
+    usual = median(gaps)
+    parts = (
+        " " * (gap > usual + 0.15 or usual > 1.2) + letter.text for gap, letter in zip(gaps, letters[1:], strict=True)
+    )
+    return letters[0].text + "".join(parts)
 
 
 def _facing_inwards(text: str) -> str:

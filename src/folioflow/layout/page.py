@@ -36,9 +36,9 @@ def survey(
     return Sheet(bounds(image), words, em, rules, art, pictures, detections, vocabulary_of(word.text for word in words))
 
 
-def divide(sheet: Sheet, words: Sequence[Word]) -> list[Part]:
+def divide(sheet: Sheet) -> list[Part]:
     """Parts in reading order, by our own rules, with the model as a second opinion. Each word is in exactly one."""
-    lines = find_lines(words, sheet.rules.down)
+    lines = find_lines(sheet.words, sheet.rules.down)
     tables = take_tables(sheet, lines)
     floats = [*tables, *take_figures(sheet, lines, tables)]
     formulas = take_formulas(sheet, lines)

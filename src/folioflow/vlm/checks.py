@@ -5,7 +5,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import median
 
 import cv2
 import numpy as np
@@ -16,6 +15,7 @@ from folioflow.vlm.answers import Answer
 from folioflow.vlm.dialects import Task
 
 TRUSTED = 0.97
+_LEAST_OF_INK: dict[Task, float] = {"formula": 0.27, "table": 0.45, "code": 0.4}
 _MARKUP = re.compile(r"\\(?:begin|end)\s*\{\w+\*?\}(?:\s*\{[ lcr|]*\})?|\\(?:left|right|math\w+|text\w*|q?quad|frac)\b")
 _COMMAND = re.compile(r"\\[A-Za-z]+")
 _REPEAT = re.compile(r"(.{1,200}?)\1{2,}")
@@ -34,7 +34,7 @@ def gather_evidence(crop: Image, plain: Block) -> Evidence:
     comparable = plain.kind not in ("formula", "chart", "seal") and not plain.needs_review
     sound = plain.confidence >= TRUSTED
     words = f"{plain.marker or ''} {plain.text}" if comparable and sound and plain.text else None
-    return Evidence(_count_characters(crop), words)
+    return Evidence(count_characters(crop), words)
 
 
 def find_fault(answer: Answer, endings: Sequence[str | None], task: Task, evidence: Evidence) -> Flag | None:
@@ -55,13 +55,21 @@ def find_fault(answer: Answer, endings: Sequence[str | None], task: Task, eviden
         return None
     if evidence.words:
         return _against_words(answer.text, evidence.words)
-    # Wide bounds: a Chinese character is several marks, and a Devanagari word is one.
-    if len(printed) > 3 * evidence.characters + 20:
+    if len(printed) > 2.2 * evidence.characters + 20:
         return "vlm_invented"
-    return "vlm_dropped_text" if len(printed) < 0.15 * evidence.characters - 3 else None
+    # An ideograph or a Korean syllable is several marks. So is a formula, with its operators and brackets.
+    marks = len(printed) + 1.5 * sum(character >= "\u2e80" for character in printed)
+    return "vlm_dropped_text" if marks < _LEAST_OF_INK.get(task, 0.55) * evidence.characters - 4 else None
 
 
-def _count_characters(crop: Image) -> float:
+def token_budget(crop: Image, task: Task) -> int:
+    """More tokens than any true reading needs, so that a loop is stopped long before the model's own limit."""
+    # Blank cells and a chart's values have no ink of their own.
+    spare = 2048 if task in ("table", "chart") else 128
+    return spare + round((10 if task == "formula" else 6) * count_characters(crop))
+
+
+def count_characters(crop: Image) -> float:
     if not crop.size or not ink_of(crop).any():
         return 0
     # A local threshold leaves the strokes alone, on white paper and on shaded cells alike.
@@ -71,7 +79,9 @@ def _count_characters(crop: Image) -> float:
     marks = [mark for mark in blobs(strokes) if mark.area >= 12]
     if not marks:
         return 0
-    height = median(mark.height for mark in marks)
+    # Tall marks weigh more, so that dot leaders and specks do not set the scale.
+    heights = np.array([mark.height for mark in marks])
+    height = float(np.percentile(heights, 50, weights=np.minimum(heights, 40) ** 2, method="inverted_cdf"))
     # Letters that touch make one wide mark; rules and frames are of another height altogether.
     return sum(max(1, mark.width / height) for mark in marks if 0.4 * height <= mark.height <= 4 * height)
 
@@ -84,7 +94,7 @@ def _printed(text: str) -> str:
 def _loops(printed: str, evidence: Evidence) -> bool:
     """Repetition is a loop only if the page has no room for it: rows of zeros are real."""
     surplus = sum(len(run[0]) - len(run[1]) for run in _REPEAT.finditer(printed) if len(run[0]) >= 24)
-    room = 1.15 * len(_printed(evidence.words)) if evidence.words else 1.6 * evidence.characters
+    room = 1.15 * len(_printed(evidence.words)) if evidence.words else 1.45 * evidence.characters
     return surplus > 0.2 * len(printed) and len(printed) > room + 8
 
 

@@ -15,6 +15,7 @@ from pydantic import BaseModel, Field, ValidationError
 from folioflow.errors import ServiceError, describe
 from folioflow.raster import Image
 from folioflow.settings import Settings
+from folioflow.vlm.checks import token_budget
 from folioflow.vlm.dialects import Task, dialect_for
 from folioflow.vlm.seam import Model, Reply
 
@@ -94,15 +95,16 @@ class ServedVlm:
         self.requests = 0
 
     async def complete(self, crop: Image, task: Task) -> Reply:
+        url, budget = await asyncio.to_thread(lambda: (_data_url(crop), token_budget(crop, task)))
         content = [
-            {"type": "image_url", "image_url": {"url": await asyncio.to_thread(_data_url, crop)}},
+            {"type": "image_url", "image_url": {"url": url}},
             {"type": "text", "text": self.model.dialect.prompts[task]},
         ]
         body = {
             "model": self.model.name,
             "messages": [{"role": "user", "content": content}],
             "temperature": 0,
-            "max_completion_tokens": self.model.max_tokens,
+            "max_completion_tokens": min(self.model.max_tokens, budget),
             "skip_special_tokens": self.model.dialect.skip_special_tokens,
         }
         self.requests += 1

@@ -42,15 +42,17 @@ def trim(crop: Image) -> Image:
 def halves(crop: Image) -> list[Image]:
     """The crop cut in two along white space near its middle, or whole if it has none."""
     ink = ink_of(crop).sum(axis=1)
-    first, last = max(_MIN_BAND, len(ink) // 4), len(ink) - max(_MIN_BAND, len(ink) // 4)
-    if last <= first or not ink[:first].any() or not ink[last:].any():
+    rows = np.flatnonzero(ink)
+    top, bottom = (int(rows[0]), int(rows[-1])) if rows.size else (0, 0)
+    first, last = top + max(_MIN_BAND, (bottom - top) // 4), bottom - max(_MIN_BAND, (bottom - top) // 4)
+    if last <= first:
         return [crop]
     # The least ink of all rows is that of a table's upright rules, which no cut can avoid.
     floor = ink[first:last].min()
     if floor > 0.25 * np.median(ink[ink > floor] if (ink > floor).any() else 0):
         return [crop]
     clear = first + np.flatnonzero(ink[first:last] == floor)
-    row = int(clear[np.abs(clear - len(ink) / 2).argmin()])
+    row = int(clear[np.abs(clear - (top + bottom) / 2).argmin()])
     return [crop[:row], crop[row:]]
 
 

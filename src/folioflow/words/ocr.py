@@ -25,6 +25,8 @@ def ocr_words(image: Image, known: Sequence[Word], vision: Vision) -> list[Word]
     sideways = sideways_ink(ink)
     weighed = []
     for degrees, part in ((0, ink - sideways), (90, sideways)):
+        if not cv2.hasNonZero(part):
+            continue
         turn = Turn.of(image, degrees)
         mask = turn.image(part)
         if areas := ocr_areas(mask, has_layer=bool(known)):
@@ -95,6 +97,9 @@ def _side(quad: Image, corner: int) -> float:
 def _strip(image: Image, quad: Image) -> Image:
     # Cut at its own size first, since a warp that also shrank would alias.
     width, height = round(_side(quad, 1)), round(_side(quad, 3))
+    (x, y), along, down = quad[0].round().astype(int), quad[1] - quad[0], quad[3] - quad[0]
+    if along[0] > 0 and abs(along[1]) < 0.5 and abs(down[0]) < 0.5 and min(x, y) >= 0:
+        return as_strip(image[y : y + height, x : x + width])  # a level line needs no warp
     target = np.array([(0, 0), (width, 0), (0, height)], np.float32)
     matrix = cv2.getAffineTransform(quad[[0, 1, 3]], target)
     level = cv2.warpAffine(image, matrix, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)

@@ -137,7 +137,10 @@ def _is_suspect(words: Sequence[Word]) -> bool:
         or (word.text.isascii() and not _PLAUSIBLE.fullmatch(word.text.lower() if word.text.isupper() else word.text))
         for word in words
     )
-    return odd > 0.25 * len(words)
+    # Letters that a font's encoding has shifted may still look like words, but have lost their vowels.
+    letters = re.sub(r"[^a-z]", "", "".join(word.text for word in words).lower())
+    vowels = sum(map(letters.count, "aeiouy"))
+    return odd > 0.25 * len(words) or (len(letters) > 25 and not 0.25 < vowels / len(letters) < 0.62)
 
 
 def _error_rate(words: Sequence[Word], image: Image, vision: Vision) -> float:

@@ -127,7 +127,7 @@ def _with_header(cells: Sequence[Line], lines: Sequence[Line]) -> Box:
 
 
 def _goes_on(run: Sequence[Sequence[Line]], row: Sequence[Line], lines: Sequence[Line]) -> bool:
-    if row[0].middle - run[-1][0].middle > 3.2 * row[0].size:
+    if row[0].middle - run[-1][0].middle > 4 * row[0].size:
         return False
     recent = [line for earlier in run[-3:] for line in earlier]
     columns = merge_spans((line.box.x0, line.box.x1) for line in (*recent, *row))

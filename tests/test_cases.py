@@ -1,0 +1,46 @@
+"""Small files that each show a fault common among parsers. Their answers are model-labelled."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import folioflow
+from tests.support.reading import rendered
+
+FOLDER = Path(__file__).parent / "cases"
+CASES = json.loads((FOLDER / "cases.json").read_text("utf-8"))
+
+
+@pytest.fixture(scope="module")
+def conversions(request):
+    """The chosen cases, started all at once to keep every worker busy."""
+    chosen = [item.callspec.params["case"] for item in request.session.items if "conversions" in item.fixturenames]
+    with ThreadPoolExecutor(3) as threads:
+        yield {case["file"]: threads.submit(folioflow.convert, FOLDER / "files" / case["file"]) for case in chosen}
+
+
+def words(element):
+    return " ".join(" ".join(element.itertext()).split())
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if not case.get("refused")], ids=lambda case: case["file"])
+def test_it_reads_as_a_person_would_see_it(case, conversions):
+    document = conversions[case["file"]].result()
+
+    page = rendered(folioflow.to_markdown(document))
+    text = words(page)
+    assert [phrase for phrase in case.get("contains", []) if text.count(phrase) != 1] == [], case["about"]
+    assert [phrase for phrase in case.get("absent", []) if phrase in text] == [], case["about"]
+    assert sorted(case.get("order", []), key=text.index) == case.get("order", [])
+    rows = [[words(cell) for cell in row] for row in page.iter("tr")]
+    assert [row for row in case.get("rows", []) if row not in rows] == []
+    found = {"tables": len(page.findall(".//table")), "pages": document.page_count}
+    assert found == {key: case.get(key, count) for key, count in found.items()}
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if case.get("refused")], ids=lambda case: case["file"])
+def test_it_is_refused_with_its_cause(case):
+    with pytest.raises(folioflow.RefusedError, match="(?i)" + "|".join(case["message"])):
+        folioflow.convert(FOLDER / "files" / case["file"])
