@@ -1,20 +1,21 @@
 """One document's way through a run: fetch, read, publish, record."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from folioflow.document import Document
 from folioflow.engine import Engine
 from folioflow.errors import FolioflowError, RefusedError, describe
-from folioflow.inputs import Input, stamp_of
-from folioflow.pipeline import Pipeline
+from folioflow.inputs import Fetched, Input, stamp_of
+from folioflow.pipeline import Order, Pipeline
 from folioflow.store.manifest import Entry
 from folioflow.store.plan import Plan
 from folioflow.store.publish import NameTakenError, check_name, check_owner
 from folioflow.store.summary import Summary
-from folioflow.tasks.storage import fetch_source, publish_document
+from folioflow.tasks.storage import fetch_source, patiently, publish_document
 
 # Documents being fetched or waiting to start their pages. More would only fill the scratch disk.
 _OPENING = 8
@@ -22,7 +23,10 @@ _VERSIONS_CHASED = 3
 
 
 class DocumentRunner:
-    def __init__(self, plan: Plan, engine: Engine, pipeline: Pipeline, summary: Summary) -> None:
+    def __init__(
+        self, plan: Plan, engine: Engine, pipeline: Pipeline, summary: Summary, order: Callable[[Input, Fetched], Order]
+    ) -> None:
+        self._order = order
         self._plan = plan
         self._engine = engine
         self._pipeline = pipeline
@@ -51,6 +55,7 @@ class DocumentRunner:
                 self._summary.progress += (step := min(part, 1 - share))
                 share += step
 
+            self._summary.running += 1
             try:
                 entry, parsed = await self._settle(item, on_page, on_admitted)
             except Exception as error:
@@ -60,11 +65,15 @@ class DocumentRunner:
                 )
                 # The owner's files are untouched. After any other error they may be half replaced, and stay announced.
                 if taken and (owner := self._plan.manifest.get(item.doc_id)):
-                    self._plan.manifest.record(owner)
+                    self._plan.manifest.record(
+                        owner.model_copy(update={"turned_away": {**owner.turned_away, item.source: item.stamp}})
+                    )
             else:
                 self._plan.manifest.record(entry)
                 assert entry.status and entry.status != "deleted"
                 self._summary.count(item.name, entry.status if parsed else "unchanged", entry.error, entry.status)
+            finally:
+                self._summary.running -= 1
             self._summary.progress += 1 - share
         on_admitted()
 
@@ -73,23 +82,27 @@ class DocumentRunner:
     ) -> tuple[Entry, bool]:
         """The document's new entry, and whether it had to be parsed.
 
-        The source is looked at again before and after publishing. Whichever of two racing runs ends last thereby
-        sees the newest source and publishes that, with no lock between them.
+        The source is looked at again under the document's lock, so an older version never replaces a newer one,
+        and after publishing, so that a change during the run is not left for the next.
         """
         stamp, parsed = item.stamp, False
         for _ in range(_VERSIONS_CHASED):
             with TemporaryDirectory(prefix="folioflow-") as scratch:
                 result = await self._read(item, Path(scratch), parsed, on_page, on_admitted)
                 on_admitted()
-                if (latest := await _stamp(item, stamp)) == stamp:
-                    if isinstance(result, Entry):
-                        return result.model_copy(update={"stamps": {**result.stamps, item.source: stamp}}), False
-                    parsed = True
-                    await publish_document(
-                        self._plan.tree, result, Path(scratch, "figures"), self._plan.request.keep_headers
-                    )
-                    if (latest := await _stamp(item, stamp)) == stamp:
-                        return self._entry(result, stamp), True
+                published = isinstance(result, Document) and await publish_document(
+                    self._plan.tree,
+                    replace(item, stamp=stamp),
+                    result,
+                    Path(scratch, "figures"),
+                    self._plan.request.keep_headers,
+                )
+                parsed |= published
+            if (latest := await _stamp(item, stamp)) == stamp:
+                if isinstance(result, Entry):
+                    return result.model_copy(update={"stamps": {**result.stamps, item.source: stamp}}), False
+                if published:
+                    return self._entry(result, stamp), True
             stamp = latest
         raise FolioflowError("the file kept changing while it was read; it may still be being copied")
 
@@ -102,11 +115,16 @@ class DocumentRunner:
             check_name(item.name)
             file = await fetch_source(item, scratch, self._plan.settings.max_file_mb)
             content_hash = file.content_hash
-            await asyncio.to_thread(check_owner, self._plan.tree, item.doc_id, item.source, content_hash)
+            await patiently(check_owner, self._plan.tree, item.doc_id, item.source, content_hash)
             entry = self._plan.manifest.get(item.doc_id)
-            if entry and not must and await asyncio.to_thread(self._plan.covers, entry, item, content_hash):
+            if entry and not must and await patiently(self._plan.covers, entry, item, content_hash):
                 return entry
-            return await self._pipeline.read(item, file, scratch / "figures", on_page, on_admitted)
+
+            def order(numbers: Sequence[int]) -> AsyncGenerator[int, None]:
+                self._summary.pages_found += len(numbers)
+                return self._order(item, file)(numbers)
+
+            return await self._pipeline.read(item, file, scratch / "figures", on_page, on_admitted, order)
         except NameTakenError:
             raise
         except Exception as error:
@@ -132,7 +150,7 @@ class DocumentRunner:
 
 
 async def _stamp(item: Input, otherwise: str | None) -> str | None:
-    return stamp_of(await asyncio.to_thread(item.location.info)) or otherwise
+    return stamp_of(await patiently(item.location.info)) or otherwise
 
 
 def _once(action: Callable[[], None]) -> Callable[[], None]:

@@ -45,7 +45,8 @@ async def _run(plan: Plan, summary: Summary, on_started: Callable[[], None]) -> 
     from prefect import get_client
     from prefect.states import Cancelled
 
-    from folioflow.flows.parse import Caller, caller, parse
+    from folioflow.flows.parse import caller, parse
+    from folioflow.flows.run import Caller
 
     async with get_client() as client:
         if error := await client.api_healthcheck():

@@ -1,40 +1,14 @@
 """The main job."""
 
-import asyncio
 from contextvars import ContextVar
-from dataclasses import dataclass
 from typing import Any
-from uuid import UUID
 
-from prefect import State, flow, get_run_logger
+from prefect import State, flow
 from prefect.runtime import flow_run
-from prefect.states import Completed, Failed
 
-from folioflow.engine import open_engine
-from folioflow.errors import describe
-from folioflow.flows.documents import DocumentRunner
-from folioflow.flows.reports import show_progress, show_summary, start_progress
+from folioflow.flows.run import Caller, carry_out
 from folioflow.options import ParseRequest, Read, validated
-from folioflow.pipeline import Pipeline
-from folioflow.settings import Settings, load_settings
-from folioflow.store.manifest import Entry
-from folioflow.store.plan import Plan, make_plan
-from folioflow.store.summary import Summary
-from folioflow.tasks.cache import open_cache
-from folioflow.tasks.reading import CachedSteps
-from folioflow.tasks.storage import withdraw_document
-
-_REPORT_SECONDS = 3
-
-
-@dataclass
-class Caller:
-    """What a caller in this process shares with its run, and what must not travel as a parameter."""
-
-    plan: Plan
-    summary: Summary
-    run_id: UUID | None = None
-
+from folioflow.store.plan import make_plan
 
 caller: ContextVar[Caller | None] = ContextVar("caller", default=None)
 
@@ -71,48 +45,4 @@ async def parse(
         reprocess: Parse unchanged documents too, as after an upgrade.
         delete_missing: Delete the results of documents that are gone from these sources.
     """
-    request = validated(ParseRequest, **flow_run.parameters)
-    shared = caller.get()
-    settings: Settings = shared.plan.settings if shared else load_settings()
-    async with open_engine(settings, request) as engine:
-        if shared:
-            plan, summary, shared.run_id = shared.plan, shared.summary, UUID(flow_run.id)
-            plan.pipeline = engine.pipeline
-        else:
-            plan = await asyncio.to_thread(make_plan, request, settings, engine.pipeline)
-            summary = Summary.before(plan)
-        await asyncio.to_thread(plan.announce)
-        steps = CachedSteps(engine, await open_cache(plan.tree.out), summary)
-        artifact = await start_progress()
-        reporting = asyncio.create_task(_keep_reporting(plan, summary, artifact))
-        try:
-            await DocumentRunner(plan, engine, Pipeline(engine, steps), summary).run()
-            for entry in plan.missing:
-                await _delete(entry, plan, summary)
-        finally:
-            reporting.cancel()
-            summary.vlm_requests = engine.vlm.requests if engine.vlm else 0
-            await asyncio.to_thread(plan.manifest.save)
-    await asyncio.to_thread(plan.manifest.compact)
-    await show_progress(artifact, summary)
-    await show_summary(summary)
-    # A refusal is an answer. Only what a later run may mend should raise an alarm.
-    ending = Failed if summary.outcomes["partial"] or summary.outcomes["failed"] else Completed
-    return ending(message=summary.headline(), data=summary.counts())
-
-
-async def _delete(entry: Entry, plan: Plan, summary: Summary) -> None:
-    await withdraw_document(plan.tree, entry.doc_id, entry.name)
-    plan.manifest.record(Entry(doc_id=entry.doc_id, name="", source="", status="deleted"))
-    summary.deleted += 1
-
-
-async def _keep_reporting(plan: Plan, summary: Summary, artifact: UUID) -> None:
-    while True:
-        await asyncio.sleep(_REPORT_SECONDS)
-        try:
-            await asyncio.to_thread(plan.manifest.save)
-            await show_progress(artifact, summary)
-        except Exception as error:
-            # Both are tried again, at the latest when the run ends.
-            get_run_logger().warning("Progress could not be saved: %s", describe(error))
+    return await carry_out(validated(ParseRequest, **flow_run.parameters), make_plan, caller.get())

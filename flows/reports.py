@@ -1,22 +1,47 @@
 """What a run shows in the Prefect UI."""
 
+import json
+from dataclasses import dataclass
 from uuid import UUID
 
-from prefect.artifacts import acreate_markdown_artifact, acreate_progress_artifact, aupdate_progress_artifact
+from prefect.artifacts import (
+    acreate_markdown_artifact,
+    acreate_progress_artifact,
+    acreate_table_artifact,
+    aupdate_progress_artifact,
+)
+from prefect.client.schemas.actions import ArtifactUpdate
 
+from folioflow.flows.runs import api
 from folioflow.formats.escaping import inline
 from folioflow.store.summary import Summary
 
+# `folioflow status` reads these. Task states would tell the same, but reach the server late or never.
+TALLY_KEY = "folioflow-tally-v1"
 _PROBLEMS_SHOWN = 200
 
 
-async def start_progress() -> UUID:
-    return await acreate_progress_artifact(0.0, key="folioflow-progress", description="Documents done")
+@dataclass(frozen=True)
+class Progress:
+    bar: UUID
+    tally: UUID
 
 
-async def show_progress(artifact: UUID, summary: Summary) -> None:
+async def start_progress(summary: Summary) -> Progress:
+    return Progress(
+        await acreate_progress_artifact(0.0, key="folioflow-progress", description="Documents done"),
+        await acreate_table_artifact(_rows(summary), key=TALLY_KEY, description="The work by state"),
+    )
+
+
+async def show_progress(progress: Progress, summary: Summary) -> None:
     percent = 100 * summary.progress / summary.documents if summary.documents else 100
-    await aupdate_progress_artifact(artifact, round(min(100.0, percent), 1), description=summary.headline())
+    await aupdate_progress_artifact(progress.bar, round(min(100.0, percent), 1), description=summary.headline())
+    await api().update_artifact(progress.tally, ArtifactUpdate(data=json.dumps(_rows(summary))))
+
+
+def _rows(summary: Summary) -> list[dict[str, object]]:
+    return [{"work": work, **states} for work, states in summary.tally().items()]
 
 
 async def show_summary(summary: Summary) -> None:

@@ -16,15 +16,14 @@ from typing import IO
 
 from folioflow.errors import ServiceError
 
-_SETTINGS = {
-    "PREFECT_UI_ENABLED": "false",
-    "PREFECT_SERVER_LOGGING_LEVEL": "ERROR",
-    # Recorded one by one, most task runs would still be queued, and be lost, when the server stops.
+# Recorded one by one, most task runs would still be queued, and be lost, when the server stops.
+BATCHED_RECORDING = {
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "200",
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
     "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_BATCH_SIZE": "200",
     "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_FLUSH_INTERVAL": "1",
 }
+_SETTINGS = {**BATCHED_RECORDING, "PREFECT_UI_ENABLED": "false", "PREFECT_SERVER_LOGGING_LEVEL": "ERROR"}
 _STOP_SECONDS = 10
 
 

@@ -1,7 +1,8 @@
 """The page task and the region-batch task, both cached by content."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -14,8 +15,10 @@ from folioflow.errors import CrashError
 from folioflow.intake.pages import Render
 from folioflow.regions import PageAnalysis, Region
 from folioflow.store.summary import Summary
+from folioflow.store.usage import Usage
 from folioflow.tasks.cache import TaskCache
 
+Guard = Callable[[], AbstractAsyncContextManager[object]]
 _BLOCKS = TypeAdapter(list[Block])
 
 
@@ -30,8 +33,9 @@ def _crashed(_task: object, _run: object, state: State[Any]) -> bool:
 
 # Results are JSON text: Prefect would store a model's import path with it, and walk all its fields.
 @task(name="page", task_run_name="{label}", cache_key_fn=_given_key, retries=1, retry_condition_fn=_crashed)
-async def analyse_page(label: str, key: str, engine: Engine, render: Render) -> str:
-    return (await engine.analyse(render)).model_dump_json()
+async def analyse_page(label: str, key: str, engine: Engine, render: Render, guard: Guard) -> str:
+    async with guard():
+        return (await engine.analyse(render)).model_dump_json()
 
 
 # It has no retries of its own, because the VLM client retries single requests.
@@ -41,7 +45,7 @@ async def read_batch(label: str, key: str, engine: Engine, render: Render, regio
 
 
 class CachedSteps:
-    def __init__(self, engine: Engine, cache: TaskCache, summary: Summary) -> None:
+    def __init__(self, engine: Engine, cache: TaskCache, summary: Summary, guard: Guard = nullcontext) -> None:
         stored: dict[str, Any] = {
             "persist_result": True,
             "result_storage": cache,
@@ -52,10 +56,13 @@ class CachedSteps:
         self._read = read_batch.with_options(**stored)
         self._engine = engine
         self._summary = summary
+        self._guard = guard
+        self.usage = Usage()
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def analyse(self, label: str, render: Render) -> PageAnalysis:
-        result, cached = await self._run(self._analyse, label, "pages", self._engine.page_key(render), render)
+        key = self._engine.page_key(render)
+        result, cached = await self._run(self._analyse, label, "pages", key, render, self._guard)
         self._summary.pages_cached += cached
         return PageAnalysis.model_validate_json(result)
 
@@ -66,7 +73,15 @@ class CachedSteps:
         return _BLOCKS.validate_json(result)
 
     async def _run(self, step: Task[..., Any], label: str, folder: str, key: str, *args: object) -> tuple[str, bool]:
-        # Copies of a page that are in flight together take turns, so that the second finds the first one's result.
-        async with self._turns.setdefault(key, asyncio.Lock()):
-            state = await step(label, f"{folder}/{key[:2]}/{key}.json", self._engine, *args, return_state=True)
-        return await state.aresult(), state.name == "Cached"
+        path, steps = f"{folder}/{key[:2]}/{key}.json", self._summary.steps
+        steps[step.name, "running"] += 1
+        try:
+            # Copies of a page that are in flight together take turns, so that the second finds the first one's result.
+            async with self._turns.setdefault(key, asyncio.Lock()):
+                state = await step(label, path, self._engine, *args, return_state=True)
+        finally:
+            steps[step.name, "running"] -= 1
+        cached = state.name == "Cached"
+        steps[step.name, "cached" if cached else "done" if state.is_completed() else "failed"] += 1
+        self.usage.count(path, cached)
+        return await state.aresult(), cached

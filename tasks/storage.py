@@ -1,8 +1,10 @@
 """The tasks that move a document in and out. They wait out a store that fails for a while."""
 
 import asyncio
+import uuid
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from prefect import State, task
 from prefect.cache_policies import NO_CACHE
@@ -10,10 +12,13 @@ from prefect.utilities.annotations import opaque
 
 from folioflow.document import Document
 from folioflow.errors import FolioflowError
-from folioflow.inputs import Fetched, Input, fetch
+from folioflow.inputs import Fetched, Input, fetch, stamp_of
+from folioflow.store.lock import locked
 from folioflow.store.publish import publish, withdraw
 from folioflow.store.tree import Tree
 
+T = TypeVar("T")
+DELAYS = [1.0, 5.0, 20.0, 60.0]
 _LASTING = (FolioflowError, FileNotFoundError, FileExistsError, PermissionError, IsADirectoryError, NotADirectoryError)
 
 
@@ -21,17 +26,17 @@ def _may_pass(_task: object, _run: object, state: State[Any]) -> bool:
     return not isinstance(state.data, _LASTING)
 
 
-_storage_task = task(
+storage_task = task(
     cache_policy=NO_CACHE,
     persist_result=False,
-    retries=4,
-    retry_delay_seconds=[1, 5, 20, 60],
+    retries=len(DELAYS),
+    retry_delay_seconds=DELAYS,
     retry_condition_fn=_may_pass,
     task_run_name="{label}",
 )
 
 
-@_storage_task
+@storage_task
 async def _call(label: str, function: Any, args: Any) -> Any:
     return await asyncio.to_thread(function, *args)
 
@@ -45,9 +50,36 @@ async def fetch_source(item: Input, scratch: Path, max_mb: float) -> Fetched:
     return fetched
 
 
-async def publish_document(tree: Tree, document: Document, figures: Path, keep_headers: bool) -> None:
-    await _publish(f"publish {document.name}", publish, opaque((tree, document, figures, keep_headers)))
+async def publish_document(tree: Tree, item: Input, document: Document, figures: Path, keep_headers: bool) -> bool:
+    """False, with nothing written, if the source is no longer the version that `item` names."""
+    holder = uuid.uuid4().hex
+
+    def publish_if_current() -> bool:
+        with locked(tree, document.doc_id, holder):
+            if current := stamp_of(item.location.info()) in (None, item.stamp):
+                publish(tree, document, figures, keep_headers)
+            return current
+
+    return bool(await _publish(f"publish {document.name}", publish_if_current, ()))
 
 
 async def withdraw_document(tree: Tree, doc_id: str, name: str) -> None:
-    await _withdraw(f"withdraw {name}", withdraw, opaque((tree, doc_id, name)))
+    holder = uuid.uuid4().hex
+
+    def withdraw_alone() -> None:
+        with locked(tree, doc_id, holder):
+            withdraw(tree, doc_id, name)
+
+    await _withdraw(f"withdraw {name}", withdraw_alone, ())
+
+
+async def patiently(function: Callable[..., T], *args: Any) -> T:
+    """The same retries, for a call to the store that is too small to be worth a task run."""
+    for delay in DELAYS:
+        try:
+            return await asyncio.to_thread(function, *args)
+        except _LASTING:
+            raise
+        except Exception:
+            await asyncio.sleep(delay)
+    return await asyncio.to_thread(function, *args)

@@ -5,6 +5,7 @@ Only calls that take a literal path are used. `cat`, `get` and `rm` would read "
 
 import os
 import uuid
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,8 @@ import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 from folioflow.errors import UsageError
+
+_LISTING_PAGE = 1000
 
 
 @dataclass(frozen=True)
@@ -87,6 +90,15 @@ class Location:
         finally:
             draft.unlink(missing_ok=True)
 
+    def create(self, data: bytes) -> None:
+        """Raises an OSError if it exists. Of several who try at once, one succeeds."""
+        if not self.is_local:
+            self.fs.pipe_file(self.path, data, mode="create")
+            return
+        Path(self.path).parent.mkdir(parents=True, exist_ok=True)
+        with Path(self.path).open("xb") as file:
+            file.write(data)
+
     def delete(self) -> None:
         with suppress(FileNotFoundError):
             self.fs.rm_file(self.path)
@@ -94,3 +106,22 @@ class Location:
     def files(self) -> list["Location"]:
         """All files below this folder, at any depth."""
         return [Location(self.fs, path) for path in self.fs.find(self.path) if not path.endswith("/")]
+
+    def stream(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        """The same with their details. Of a folder or an S3 bucket, only a part is in memory at a time."""
+        if self.is_local:
+            for parent, _, names in os.walk(self.path):
+                files = (Location.of(Path(parent, name)) for name in names)
+                yield from ((file.path, info) for file in files if (info := file.info()))
+        elif "s3" in self.fs.protocol:
+            bucket, _, prefix = self.path.partition("/")
+            query = {"Bucket": bucket, "Prefix": prefix and prefix + "/", "MaxKeys": _LISTING_PAGE}
+            while True:
+                page = self.fs.call_s3("list_objects_v2", **query)
+                for item in page.get("Contents", []):
+                    yield f"{bucket}/{item['Key']}", {**item, "size": item["Size"], "type": "file"}
+                if not page.get("IsTruncated"):
+                    return
+                query["ContinuationToken"] = page["NextContinuationToken"]
+        else:
+            yield from self.fs.find(self.path, detail=True).items()

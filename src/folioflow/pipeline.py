@@ -2,7 +2,8 @@
 
 import asyncio
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
+from contextlib import aclosing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -20,6 +21,15 @@ from folioflow.regions import PageAnalysis, Region
 
 REGIONS_PER_BATCH = 16
 _PAGES_NAMED = 3
+
+
+Order = Callable[[Sequence[int]], AsyncGenerator[int, None]]
+"""Gives a document's page numbers back, each once, in the order and at the time that they are to be read."""
+
+
+async def in_sequence(numbers: Sequence[int]) -> AsyncGenerator[int, None]:
+    for number in numbers:
+        yield number
 
 
 class Steps(Protocol):
@@ -56,6 +66,7 @@ class Pipeline:
         figures: Path | None = None,
         on_page: Callable[[float], None] = lambda share: None,
         on_admitted: Callable[[], None] = lambda: None,
+        order: Order = in_sequence,
     ) -> Document:
         """`on_page` gets each ended page's share of the document. `on_admitted` says that no page is left waiting."""
         page_count = await self._engine.count_pages(file.path)
@@ -73,8 +84,8 @@ class Pipeline:
                 refusals.extend([error] if isinstance(error, RefusedError) else [])
             on_page(1 / len(numbers))
 
-        async with asyncio.TaskGroup() as group:
-            for number in numbers:
+        async with asyncio.TaskGroup() as group, aclosing(order(numbers)) as ordered:
+            async for number in ordered:
                 await self._slots.acquire()
                 group.create_task(read_page(number)).add_done_callback(lambda _: self._slots.release())
             on_admitted()

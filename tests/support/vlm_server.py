@@ -36,7 +36,10 @@ def _error(status, kind, message, param=None):
 
 
 class StandInVlm:
-    """`answer(seen)` gives a text, a `Cut`, an HTTP status, `RESET` or `HANG`. Entries of `script` come first."""
+    """`answer(seen)` gives a text, a `Cut`, an HTTP status, `RESET` or `HANG`. Entries of `script` come first.
+
+    A reply waits for as long as `hold(seen)` is true.
+    """
 
     def __init__(self, model="PaddlePaddle/PaddleOCR-VL-1.6", max_model_len=8192):
         self.model, self.max_model_len = model, max_model_len
@@ -44,6 +47,7 @@ class StandInVlm:
         self.answer = lambda seen: ""
         self.script = []
         self.delay = 0.0
+        self.hold = lambda seen: False
         self.seen = []
         self.running = self.most_running = self.dropped = 0
         self.connections = set()
@@ -127,6 +131,8 @@ class StandInVlm:
         self.most_running = max(self.most_running, self.running)
         try:
             await asyncio.sleep(3600 if reply is HANG else self.delay)
+            while self.hold(seen):  # noqa: ASYNC110  (the test's thread changes the answer)
+                await asyncio.sleep(0.02)
         except asyncio.CancelledError:
             self.dropped += 1
             raise

@@ -6,12 +6,15 @@ from typing import Annotated
 
 import typer
 
+from folioflow.cli import operate
+from folioflow.cli.cache import cache
 from folioflow.cli.console import say
 from folioflow.cli.convert import convert
 from folioflow.cli.doctor import doctor
 from folioflow.cli.inspect import inspect
 from folioflow.cli.models import models
 from folioflow.cli.parse import parse
+from folioflow.cli.status import status
 from folioflow.cli.vision import vision
 from folioflow.errors import UsageError, describe
 
@@ -24,6 +27,9 @@ app.command()(inspect)
 app.command()(vision)
 app.command()(doctor)
 app.add_typer(models, name="models")
+for command in (operate.up, operate.server, operate.deploy, operate.worker, operate.notifications, status):
+    app.command()(command)
+app.add_typer(cache, name="cache")
 
 
 def _show_version(asked: bool) -> None:

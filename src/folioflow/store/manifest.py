@@ -7,7 +7,8 @@ of two entries for one document the later counts. An entry that is lost costs a 
 import threading
 import time
 import uuid
-from collections.abc import Iterable
+import weakref
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Literal
 
@@ -15,9 +16,11 @@ from pydantic import BaseModel, ValidationError
 
 from folioflow.document import Status
 from folioflow.files import Location
+from folioflow.store.bounded import batched, scratch_database
 from folioflow.store.tree import Tree
 
 _MAX_SEGMENTS = 8
+_SEGMENT_ENTRIES = 10_000
 
 
 class Entry(BaseModel):
@@ -31,6 +34,10 @@ class Entry(BaseModel):
     content_hash: str | None = None
     stamps: dict[str, str | None] = {}
     """The version last seen of the source, and of any other source with the same name and content."""
+    turned_away: dict[str, str | None] = {}
+    """The version last seen of each source that claimed this name with other content."""
+    expired: bool = False
+    """Retention deleted its results. They are not made again until the source changes."""
     pipeline: str = ""
     conditions: str | None = None
     """For a document that did not complete, a digest of the limits and the password that it met."""
@@ -39,58 +46,89 @@ class Entry(BaseModel):
 
 
 class Manifest:
+    """The entries are indexed on the scratch disk, so that memory does not grow with the number of documents."""
+
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._entries: dict[str, Entry] = {}
+        self._index = scratch_database("entries (doc_id text primary key, recorded_at integer, line blob)")
+        weakref.finalize(self, self._index.close)
         self._unsaved: list[Entry] = []
         self._segments: list[Location] = []
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
+        self._saving = threading.Lock()
         self._clock = 0
         while not self._load():
             pass
 
     def get(self, doc_id: str) -> Entry | None:
-        entry = self._entries.get(doc_id)
+        entry = self._latest(doc_id)
         return entry if entry and entry.status != "deleted" else None
 
-    def entries(self) -> list[Entry]:
-        return [entry for entry in self._entries.values() if entry.status != "deleted"]
+    def entries(self) -> Iterator[Entry]:
+        return (entry for entry in self._all() if entry.status != "deleted")
 
     def record(self, entry: Entry) -> None:
         with self._lock:
-            self._entries[entry.doc_id] = entry = self._dated(entry)
+            self._note(entry := self._dated(entry), entry.model_dump_json().encode())
             self._unsaved.append(entry)
 
     def announce(self, entries: Iterable[Entry]) -> None:
         """Store, before any of their files is touched, that these documents are being worked on."""
-        self._append([self._dated(entry.model_copy(update={"status": None})) for entry in entries])
+        self._append(self._dated(entry.model_copy(update={"status": None})) for entry in entries)
 
     def save(self) -> None:
-        with self._lock:
-            unsaved = list(self._unsaved)
-        self._append(unsaved)
-        with self._lock:
-            del self._unsaved[: len(unsaved)]
+        # A cancelled caller leaves its thread running, which must not drop entries that it did not write.
+        with self._saving:
+            with self._lock:
+                unsaved = list(self._unsaved)
+            self._append(unsaved)
+            with self._lock:
+                del self._unsaved[: len(unsaved)]
 
     def compact(self) -> None:
-        """Merge the segments into one. Any that another run adds meanwhile stays as it is."""
-        if len(self._segments) > _MAX_SEGMENTS:
+        """Merge the segments into full ones. Any that another run adds meanwhile stays as it is."""
+        with self._lock:
+            (count,) = self._index.execute("select count(*) from entries").fetchone()
+        # Rewriting a large manifest is worth it less often.
+        if len(self._segments) > _MAX_SEGMENTS * (1 + count // _SEGMENT_ENTRIES):
             merged = Manifest(self._tree)
             known = list(merged._segments)
-            merged._append(list(merged._entries.values()))
+            merged._append(merged._all())
             for segment in known:
                 segment.delete()
-            self._segments = merged._segments[-1:]
+            self._segments = merged._segments[len(known) :]
+
+    def _latest(self, doc_id: str) -> Entry | None:
+        with self._lock:
+            row = self._index.execute("select line from entries where doc_id = ?", [doc_id]).fetchone()
+        return Entry.model_validate_json(row[0]) if row else None
+
+    def _all(self) -> Iterator[Entry]:
+        query, last = "select doc_id, line from entries where doc_id > ? order by doc_id limit 1000", ""
+        while True:
+            with self._lock:
+                rows = self._index.execute(query, [last]).fetchall()
+            if not rows:
+                return
+            last = rows[-1][0]
+            yield from (Entry.model_validate_json(line) for _, line in rows)
+
+    def _note(self, entry: Entry, line: bytes) -> None:
+        self._index.execute(
+            "insert into entries values (?, ?, ?) on conflict (doc_id) do update "
+            "set recorded_at = excluded.recorded_at, line = excluded.line where excluded.recorded_at >= recorded_at",
+            [entry.doc_id, entry.recorded_at, line],
+        )
 
     def _dated(self, entry: Entry) -> Entry:
         # Later than its predecessor even if that came from a machine whose clock is ahead.
-        self._clock = max(time.time_ns(), self._clock + 1, self._entries.get(entry.doc_id, entry).recorded_at + 1)
+        self._clock = max(time.time_ns(), self._clock + 1, (self._latest(entry.doc_id) or entry).recorded_at + 1)
         return entry.model_copy(update={"recorded_at": self._clock})
 
-    def _append(self, entries: list[Entry]) -> None:
-        if entries:
+    def _append(self, entries: Iterable[Entry]) -> None:
+        for lines in batched((entry.model_dump_json() + "\n" for entry in entries), _SEGMENT_ENTRIES):
             segment = self._tree.manifest / f"{uuid.uuid4().hex}.jsonl"
-            self._tree.write(segment, "".join(entry.model_dump_json() + "\n" for entry in entries).encode())
+            self._tree.write(segment, "".join(lines).encode())
             self._segments.append(segment)
 
     def _load(self) -> bool:
@@ -100,8 +138,6 @@ class Manifest:
             if (data := segment.read()) is None:
                 return False
             for line in data.splitlines():
-                with suppress(ValidationError):
-                    entry = Entry.model_validate_json(line)
-                    if entry.recorded_at >= self._entries.get(entry.doc_id, entry).recorded_at:
-                        self._entries[entry.doc_id] = entry
+                with suppress(ValidationError, OverflowError):
+                    self._note(Entry.model_validate_json(line), line)
         return True

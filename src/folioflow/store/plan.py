@@ -8,11 +8,11 @@ from functools import cached_property
 
 from folioflow.files import Location
 from folioflow.hashing import digest
-from folioflow.inputs import Input
+from folioflow.inputs import Input, stamp_of
 from folioflow.options import ParseRequest
 from folioflow.settings import Settings
 from folioflow.store.manifest import Entry, Manifest
-from folioflow.store.sources import Listing, list_sources
+from folioflow.store.sources import Listing, check_root, list_sources
 from folioflow.store.tree import Tree
 
 MAX_ATTEMPTS = 3
@@ -47,6 +47,8 @@ class Plan:
 
     def is_settled(self, entry: Entry) -> bool:
         """Whether parsing the same content again would be of no use."""
+        if entry.expired and entry.status and not self.request.reprocess:
+            return True
         if (
             self.request.reprocess
             or entry.status is None
@@ -58,6 +60,9 @@ class Plan:
             return True
         given_up = entry.status == "refused" or entry.attempts >= MAX_ATTEMPTS
         return given_up and entry.conditions == self.conditions and not self.request.retry_failed
+
+    def is_done(self, entry: Entry, item: Input) -> bool:
+        return bool(item.stamp) and entry.stamps.get(item.source) == item.stamp and self.is_settled(entry)
 
     def covers(self, entry: Entry, item: Input, content_hash: str) -> bool:
         """Whether the entry holds for an input that was only touched, or is a copy. A move changes its row."""
@@ -76,25 +81,53 @@ def make_plan(request: ParseRequest, settings: Settings, pipeline: str) -> Plan:
     listing = list_sources(request.sources, request.root, request.collection, tree.out)
     plan = Plan(request, settings, pipeline, tree, Manifest(tree), listing)
     known = {item.doc_id: entry for item in listing.inputs if (entry := plan.manifest.get(item.doc_id))}
-    plan.broken = _with_files_gone(list(known.values()), tree)
-    claims: dict[str, list[Input]] = defaultdict(list)
-    for item in listing.inputs:
-        entry = known.get(item.doc_id)
-        if entry and item.stamp and entry.stamps.get(item.source) == item.stamp and plan.is_settled(entry):
-            plan.unchanged.append(entry)
-        else:
-            claims[item.doc_id].insert(0 if entry and entry.source == item.source else len(claims[item.doc_id]), item)
-    plan.work = list(claims.values())
+    plan.broken = _with_files_gone([entry for entry in known.values() if not entry.expired], tree)
+    _sort_inputs(plan)
     if request.delete_missing and not listing.errors:
         listed = {item.doc_id for item in listing.inputs}
         plan.missing = [e for e in plan.manifest.entries() if e.doc_id not in listed and _is_gone(e, listing)]
     return plan
 
 
+def plan_names(request: ParseRequest, settings: Settings, pipeline: str, names: Sequence[str] = ()) -> Plan:
+    """For some files below the request's one source. Nothing is listed, and one that has gone since is no error."""
+    tree, root = Tree(Location.of(request.out), request.collection), Location.of(request.sources[0])
+    check_root(root, tree.out)
+    plan = Plan(request, settings, pipeline, tree, Manifest(tree), Listing())
+    for name in dict.fromkeys(names):
+        info = (root / name).info()
+        item = Input(root / name, name, request.collection, stamp_of(info))
+        if info and info["type"] == "file":
+            plan.listing.inputs.append(item)
+        elif request.delete_missing and (entry := plan.manifest.get(item.doc_id)) and is_orphan(entry, root):
+            plan.missing.append(entry)
+    _sort_inputs(plan)
+    return plan
+
+
+def _sort_inputs(plan: Plan) -> None:
+    claims: dict[str, list[Input]] = defaultdict(list)
+    for item in plan.listing.inputs:
+        entry = plan.manifest.get(item.doc_id)
+        if entry and plan.is_done(entry, item):
+            plan.unchanged.append(entry)
+        else:
+            claims[item.doc_id].insert(0 if entry and entry.source == item.source else len(claims[item.doc_id]), item)
+    plan.work = list(claims.values())
+
+
+def is_orphan(entry: Entry, root: Location) -> bool:
+    """Whether the document came from this folder, and every source of it is known to be gone."""
+    return entry.source == f"{root.url.rstrip('/')}/{entry.name}" and _has_no_source(entry)
+
+
 def _is_gone(entry: Entry, listing: Listing) -> bool:
     """Absence from a listing is only a suspicion: each source is asked for by name too."""
-    in_scope = any(scope.match(entry.source) for scope in listing.scopes)
-    return in_scope and all(Location.of(source).info() is None for source in {entry.source, *entry.stamps})
+    return any(scope.match(entry.source) for scope in listing.scopes) and _has_no_source(entry)
+
+
+def _has_no_source(entry: Entry) -> bool:
+    return all(Location.of(source).info() is None for source in {entry.source, *entry.stamps})
 
 
 def _with_files_gone(entries: Sequence[Entry], tree: Tree) -> set[str]:

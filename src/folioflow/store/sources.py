@@ -55,8 +55,7 @@ def _expand(
         folder = folder.parent
     if not exists and (folder == location or folder.info() is None):
         raise UsageError(f"{source}: no such file or folder")
-    if folder == out or any(folder == out / name or folder.below(out / name) for name in RESULT_FOLDERS):
-        raise UsageError(f"{source} is where the results go; give --out a folder of its own")
+    _check_apart(source, folder, out)
     pattern = location.below(folder) or "**"
     scope = re.compile(re.escape(folder.url.rstrip("/") + "/") + glob_translate(pattern))
     listing.scopes.append(scope)
@@ -66,6 +65,37 @@ def _expand(
     if not exists and not found:
         raise UsageError(f"{source}: nothing matches")
     return folder, found
+
+
+def _check_apart(source: str, folder: Location, out: Location) -> None:
+    if folder == out or any(folder == out / name or folder.below(out / name) for name in RESULT_FOLDERS):
+        raise UsageError(f"{source} is where the results go; give --out a folder of its own")
+
+
+def check_root(root: Location, out: Location) -> None:
+    """Raises unless an empty listing of this folder can be believed. A prefix goes with its last object."""
+    _check_apart(root.url, root, out)
+    holder = root if root.is_local else Location(root.fs, root.path.partition("/")[0])
+    info = root.info() or holder.info()
+    if info is None or info["type"] == "file":
+        raise UsageError(f"{root.url}: no such folder or bucket")
+
+
+def stream_folder(root: Location, out: Location, listing: Listing) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The name and details of each file below a folder of any size. Only the errors go to `listing`."""
+    check_root(root, out)
+    for path, info in _walk(root, None, out, listing) if root.is_local else root.stream():
+        file = Location(root.fs, path)
+        if is_document(file, root, out):
+            yield file.below(root) or "", info
+
+
+def is_document(file: Location, root: Location, out: Location) -> bool:
+    name = file.below(root)
+    # Consoles mark a folder with an empty object whose key ends in a slash.
+    if not name or name.endswith("/") or (out.below(root) and file.below(out)):
+        return False
+    return not any(_LITTER.fullmatch(part) and part not in (".", "..") for part in name.split("/"))
 
 
 def _walk(folder: Location, depth: int | None, out: Location, listing: Listing) -> Iterator[tuple[str, Any]]:
@@ -98,10 +128,5 @@ def _find(folder: Location, depth: int | None, out: Location) -> Iterator[tuple[
     outputs = {path.partition(f"/{STATE_FOLDER}/")[0] for path in everything if f"/{STATE_FOLDER}/" in path}
     results = tuple(f"{output}/{name}/" for output in outputs for name in RESULT_FOLDERS)
     for path, info in everything.items():
-        file = Location(folder.fs, path)
-        # Consoles mark a folder with an empty object whose key ends in a slash.
-        if path.endswith("/") or path.startswith(results) or (out.below(folder) and file.below(out)):
-            continue
-        parts = (file.below(folder) or "").split("/")
-        if not any(_LITTER.fullmatch(part) and part not in (".", "..") for part in parts):
+        if not path.startswith(results) and is_document(Location(folder.fs, path), folder, out):
             yield path, info

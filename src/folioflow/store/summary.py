@@ -9,6 +9,7 @@ from folioflow.store.plan import Plan
 
 Outcome = Status | Literal["unchanged"]
 OUTCOMES: tuple[Outcome, ...] = ("completed", "partial", "refused", "failed", "unchanged")
+STATES = ("waiting", "running", "done", "cached", "failed")
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,10 @@ class Summary:
     pages_cached: int = 0
     vlm_requests: int = 0
     deleted: int = 0
+    running: int = 0
+    pages_found: int = 0
+    steps: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """Page and region-batch tasks, by their name and one of `STATES`."""
     progress: float = 0.0
     """Documents done, counting the finished share of those under way."""
 
@@ -61,6 +66,15 @@ class Summary:
         outcomes: dict[str, int] = {outcome: self.outcomes[outcome] for outcome in OUTCOMES}
         work = {"pages": self.pages, "pages_cached": self.pages_cached, "vlm_requests": self.vlm_requests}
         return {"documents": self.documents, **outcomes, **work}
+
+    def tally(self) -> dict[str, dict[str, int]]:
+        """Documents, pages and region batches by state. An unchanged document counts as cached."""
+        ended = self.outcomes
+        waiting, failed = self.documents - ended.total() - self.running, ended.total() - ended["completed"]
+        documents = (waiting, self.running, ended["completed"], ended["unchanged"], failed - ended["unchanged"])
+        pages, batches = ({state: self.steps[step, state] for state in STATES} for step in ("page", "region-batch"))
+        pages["waiting"] = max(0, self.pages_found - sum(pages.values()))
+        return {"documents": dict(zip(STATES, documents, strict=True)), "pages": pages, "region batches": batches}
 
     def headline(self) -> str:
         tally = ", ".join(f"{self.outcomes[outcome]} {outcome}" for outcome in OUTCOMES if self.outcomes[outcome])

@@ -27,6 +27,22 @@ class Tree:
     def cache(self) -> Location:
         return self.out / STATE_FOLDER / "cache"
 
+    @property
+    def usage(self) -> Location:
+        return self.out / STATE_FOLDER / "usage"
+
+    @property
+    def inbox(self) -> Location:
+        return self.out / STATE_FOLDER / "inbox"
+
+    def lock(self, doc_id: str) -> Location:
+        return self.out / STATE_FOLDER / "locks" / f"{doc_id}.json"
+
+    def collections(self) -> list["Tree"]:
+        folder = self.manifest.parent
+        paths = folder.fs.ls(folder.path, detail=False) if folder.info() else []
+        return [Tree(self.out, path.rstrip("/").rpartition("/")[2]) for path in sorted(paths)]
+
     def markdown(self, name: str) -> Location:
         return self.base / "markdown" / f"{name}.md"
 

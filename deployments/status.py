@@ -1,0 +1,85 @@
+"""What the whole installation is doing now."""
+
+import json
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from uuid import UUID
+
+import aiohttp
+from prefect.client.orchestration import PrefectClient
+from prefect.client.schemas.filters import ArtifactFilter
+from prefect.client.schemas.objects import FlowRun
+from prefect.client.schemas.sorting import ArtifactSort
+
+from folioflow.flows.reports import TALLY_KEY
+from folioflow.flows.runs import UNFINISHED, find_runs
+from folioflow.operations import SLOT_SIZES, bulk_share
+from folioflow.store.bounded import batched
+from folioflow.store.summary import STATES
+
+RECENT = timedelta(hours=1)
+_GAUGE = re.compile(r"^vllm:(num_requests_running|num_requests_waiting|kv_cache_usage_perc)(?:\{.*\})? (\S+)", re.M)
+
+
+@dataclass
+class Status:
+    work: dict[str, dict[str, int]] = field(
+        default_factory=lambda: {row: dict.fromkeys(STATES, 0) for row in ("documents", "pages", "region batches")}
+    )
+    runs: Counter[str] = field(default_factory=Counter)
+    slots: dict[str, tuple[int, int]] = field(default_factory=dict)
+    """Taken, and in all."""
+    vllm: dict[str, float] | None = None
+    """None if there is no VLM, or it does not answer."""
+
+
+async def read_status(client: PrefectClient, vlm_url: str | None) -> Status:
+    """Of the runs that parse: those under way or queued, and those that ended within the hour."""
+    status = Status()
+    runs: dict[UUID, FlowRun] = {}
+    for flow in ("parse", "batch"):
+        for condition in ({"state": UNFINISHED}, {"end_time": {"after_": datetime.now(UTC) - RECENT}}):
+            runs |= {run.id: run async for run in find_runs(client, flow, **condition)}
+    for some in batched(runs.values(), 40):
+        wanted = {"key": {"any_": [TALLY_KEY]}, "flow_run_id": {"any_": [run.id for run in some]}}
+        artifacts = await client.read_artifacts(
+            artifact_filter=ArtifactFilter.model_validate(wanted), sort=ArtifactSort.CREATED_DESC
+        )
+        # A resumed run has one for each attempt, and the last counts.
+        tallies = {artifact.flow_run_id: str(artifact.data) for artifact in reversed(artifacts)}
+        for run in some:
+            _add(status, run, tallies.get(run.id))
+    ours = [name for limit in SLOT_SIZES for name in (limit, bulk_share(limit))]
+    limits = {limit.name: limit for limit in await client.read_global_concurrency_limits(limit=200)}
+    status.slots = {name: (limits[name].active_slots, limits[name].limit) for name in ours if name in limits}
+    status.vllm = await _gauges(vlm_url) if vlm_url else None
+    return status
+
+
+def _add(status: Status, run: FlowRun, tally: str | None) -> None:
+    assert run.state
+    status.runs[run.state.type.value.lower()] += 1
+    ended = run.state.is_final()
+    if tally is None or not (ended or run.state.is_running()):
+        status.work["documents"]["waiting"] += 0 if ended else len(run.parameters.get("names", []))
+        return
+    for row in json.loads(tally):
+        for state in STATES[2:] if ended else STATES:
+            status.work[row["work"]][state] += row[state]
+
+
+async def _gauges(vlm_url: str) -> dict[str, float] | None:
+    url = vlm_url.rstrip("/").removesuffix("/v1") + "/metrics"
+    try:
+        async with aiohttp.request("GET", url, timeout=aiohttp.ClientTimeout(total=3)) as reply:
+            text = await reply.text()
+    except (aiohttp.ClientError, TimeoutError):
+        return None
+    gauges: dict[str, float] = {}
+    # There is a line for each engine.
+    for name, value in _GAUGE.findall(text):
+        known = gauges.get(name, 0)
+        gauges[name] = max(known, float(value)) if name.endswith("perc") else known + float(value)
+    return gauges or None

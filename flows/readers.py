@@ -1,0 +1,53 @@
+"""A run's engine, behind the limits that all runs share."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
+
+from prefect import get_run_logger
+
+from folioflow.engine import Engine, open_engine
+from folioflow.errors import ServiceError, describe
+from folioflow.flows.runs import api, this_run
+from folioflow.operations import INTERACTIVE, SLOT_SIZES, VISION_LIMIT, VLM_LIMIT, bulk_share
+from folioflow.options import Options
+from folioflow.settings import Settings
+from folioflow.tasks.reading import Guard
+from folioflow.tasks.slots import GuardedVlm, MissingLimitError, Slots, open_slots
+
+# Ten minutes, which is enough for vLLM to start.
+_WAITS = [5] * 12 + [30] * 18
+
+
+@asynccontextmanager
+async def open_readers(settings: Settings, options: Options) -> AsyncIterator[tuple[Engine, Guard]]:
+    """The engine, and what a page must hold while the vision service looks at it."""
+    async with AsyncExitStack() as stack:
+        engine = await wait_for_engine(stack, settings, options)
+        if engine.vlm and settings.vlm_url and (vlm := await _slots(stack, VLM_LIMIT, settings.vlm_concurrency)):
+            engine.vlm = GuardedVlm(engine.vlm, vlm)
+        vision = await _slots(stack, VISION_LIMIT, settings.workers) if settings.vision_url else None
+        yield engine, vision.place if vision else nullcontext
+
+
+async def wait_for_engine(stack: AsyncExitStack, settings: Settings, options: Options) -> Engine:
+    """Nobody is there to start a deployment's run again, so it waits for a service that is down."""
+    for wait in _WAITS if this_run().deployment_id else ():
+        try:
+            return await stack.enter_async_context(open_engine(settings, options))
+        except ServiceError as error:
+            get_run_logger().warning("Waiting: %s", describe(error))
+            await asyncio.sleep(wait)
+    return await stack.enter_async_context(open_engine(settings, options))
+
+
+async def _slots(stack: AsyncExitStack, limit: str, most: int) -> Slots | None:
+    run = this_run()
+    limits = [limit] if run.work_queue_name == INTERACTIVE else [limit, bulk_share(limit)]
+    try:
+        return await stack.enter_async_context(open_slots(api(), limits, SLOT_SIZES[limit], most))
+    except MissingLimitError:
+        # A command may run on a server that nothing was deployed to.
+        if run.deployment_id:
+            raise
+        return None

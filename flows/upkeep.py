@@ -1,0 +1,60 @@
+"""Keeping the cache, Prefect's history and, if asked, the results from growing for ever."""
+
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Any
+
+from prefect import State, flow, task
+from prefect.cache_policies import NO_CACHE
+from prefect.exceptions import ObjectNotFound
+from prefect.states import Completed
+from pydantic import Field
+
+from folioflow.files import Location
+from folioflow.flows.runs import api, find_runs
+from folioflow.store.retention import expire_results
+from folioflow.store.tree import Tree
+from folioflow.store.usage import prune_cache
+from folioflow.tasks.storage import patiently
+
+Amount = Annotated[float, Field(ge=0)]
+Days = Annotated[float, Field(gt=0)]
+
+
+@flow(name="folioflow-upkeep", flow_run_name="upkeep", persist_result=False)
+async def upkeep(
+    out: str | None = None,
+    cache_max_gb: Amount = 20,
+    cache_max_days: Amount = 90,
+    history_days: Days = 14,
+    results_days: Days | None = None,
+) -> State[Any]:
+    """Evict cache records, least recently used first, and delete old flow runs.
+
+    Args:
+        out: The folder or URL that holds the results and the cache. Without it, only flow runs are deleted.
+        cache_max_gb: The size that the cache is cut down to.
+        cache_max_days: Cache records unused for this long are evicted.
+        history_days: folioflow's flow runs are deleted this long after they end.
+        results_days: Results are deleted this long after they were written. By default they are kept.
+    """
+    parts = [f"{await prune_history(history_days)} old runs deleted"]
+    if out:
+        tree = Tree(Location.of(out))
+        parts.append(f"cache: {(await patiently(prune_cache, tree, cache_max_gb, cache_max_days)).headline()}")
+        if results_days:
+            parts.append(f"{await patiently(expire_results, tree, results_days)} results expired")
+    return Completed(message="; ".join(parts))
+
+
+@task(name="prune-history", cache_policy=NO_CACHE, persist_result=False)
+async def prune_history(days: float) -> int:
+    """The server may be shared, so other flows' runs stay. A run that never started has no end time to ask by."""
+    oldest = datetime.now(UTC) - timedelta(days=days)
+    ended = {"type": {"any_": ["COMPLETED", "FAILED", "CANCELLED", "CRASHED"]}}
+    runs = find_runs(api(), state=ended, expected_start_time={"before_": oldest})
+    old = [run.id async for run in runs if run.state and run.state.timestamp < oldest]
+    for run_id in old:
+        with suppress(ObjectNotFound):
+            await api().delete_flow_run(run_id)
+    return len(old)

@@ -1,0 +1,112 @@
+"""Finding new, changed and deleted files, and announcing them as events that start batch runs."""
+
+import asyncio
+from collections.abc import Iterator
+from itertools import islice
+from typing import Annotated, Any
+
+from prefect import State, flow, get_client, get_run_logger
+from prefect.client.orchestration import PrefectClient
+from prefect.events import Event
+from prefect.runtime import flow_run
+from prefect.states import Completed, Failed
+from pydantic import Field
+
+from folioflow.engine import open_engine
+from folioflow.errors import ServiceError
+from folioflow.files import Location
+from folioflow.flows.batch import BatchSize, batch_parameters, folder_request
+from folioflow.flows.names import pack
+from folioflow.flows.runs import OUTSTANDING, POLL_SECONDS, api, find_runs, this_run
+from folioflow.hashing import digest
+from folioflow.options import ParseRequest, Read
+from folioflow.settings import load_settings
+from folioflow.store import inbox
+from folioflow.store.bounded import batched
+from folioflow.store.plan import Plan, plan_names
+from folioflow.store.scan import Scan
+
+FOUND, NOTIFIED = "folioflow.files.found", "folioflow.bucket.notified"
+# What a larger burst leaves over is found again by a later pass.
+_MAX_QUEUED = 5000
+_TRIGGER_SECONDS = 60
+
+
+@flow(name="folioflow-watch", flow_run_name="watch {source}", persist_result=False)
+async def watch(
+    source: str,
+    out: str,
+    read: Read = "auto",
+    keep_headers: bool = False,
+    collection: str = "default",
+    delete_missing: bool = False,
+    settle_seconds: Annotated[float, Field(ge=0)] = 30,
+    batch_size: BatchSize = 100,
+    notified_only: bool = False,
+) -> State[Any]:
+    """Look for new and changed files, and have them parsed.
+
+    Args:
+        source: A folder, or a URL such as s3://bucket/prefix.
+        out: The folder or URL that the results go to.
+        read: What the VLM reads: the hard regions (auto), all of them (vlm) or none (fast).
+        keep_headers: Keep running headers, footers and page numbers in the Markdown.
+        collection: Keeps these documents apart from others in the same output.
+        delete_missing: Delete the results of files that are deleted.
+        settle_seconds: A file in a folder counts as whole once it has not changed for this long.
+        batch_size: Files in one event, and so in one run.
+        notified_only: List nothing, and look only at what bucket notifications have named.
+    """
+    request, settings = folder_request(flow_run.parameters), load_settings()
+    async with open_engine(settings, request) as engine:
+        pipeline = engine.pipeline
+    # Asked before the manifest is read: a run that ends in between has saved its entries by then.
+    queued = await _given_to_runs(request, state=OUTSTANDING)
+    plan = await asyncio.to_thread(plan_names, request, settings, pipeline)
+    scan = Scan(plan, settle_seconds)
+    due = (name for name in map(pack, _look(plan, scan, notified_only)) if name not in queued)
+    found = await asyncio.to_thread(lambda: list(islice(due, max(0, _MAX_QUEUED - len(queued)))))
+    for names in batched(found, batch_size):
+        await _post(api(), FOUND, source, batch_parameters(request, names))
+    await _wait_for_runs(request, set(found))
+    for path, cause in plan.listing.errors:
+        get_run_logger().error("%s could not be listed: %s", path, cause)
+    message = f"{len(found)} found, {len(queued)} queued earlier, {scan.unsettled} not whole yet, {scan.done} done"
+    return Failed(message=f"{message}; the listing had errors") if plan.listing.errors else Completed(message=message)
+
+
+async def announce_notification(source: str) -> None:
+    """Have the watch flow look at its inbox soon. Its trigger makes one run of many such calls."""
+    async with get_client() as client:
+        await _post(client, NOTIFIED, source, {})
+
+
+def _look(plan: Plan, scan: Scan, notified_only: bool) -> Iterator[str]:
+    root = Location.of(plan.request.sources[0])
+    if notified_only:
+        yield from scan.among(inbox.take(plan.tree, root))
+    else:
+        inbox.clear(plan.tree, root)
+        yield from scan.everything()
+
+
+async def _given_to_runs(request: ParseRequest, **conditions: Any) -> set[str]:
+    ours = {"source": request.sources[0], "out": request.out, "collection": request.collection}
+    runs = find_runs(api(), "batch", **conditions)
+    return {name async for run in runs if ours.items() <= run.parameters.items() for name in run.parameters["names"]}
+
+
+async def _post(client: PrefectClient, kind: str, source: str, payload: dict[str, Any]) -> None:
+    """`emit_event` sends in the background, and would not tell of a failure."""
+    resource = {"prefect.resource.id": f"folioflow.source.{digest(source, length=16)}", "prefect.resource.name": source}
+    event = Event(event=kind, resource=resource, payload={"format_version": 1, **payload})
+    await client.request("POST", "/events", json=[event.model_dump(mode="json")])
+
+
+async def _wait_for_runs(request: ParseRequest, names: set[str]) -> None:
+    """The next pass knows what is queued by the runs, so they have to exist before this one ends."""
+    for _ in range(round(_TRIGGER_SECONDS / POLL_SECONDS)):
+        if not names or names <= await _given_to_runs(request, expected_start_time={"after_": this_run().start_time}):
+            return
+        await asyncio.sleep(POLL_SECONDS)
+    raise ServiceError("the events started no batch runs; enable that deployment's trigger, or run `folioflow deploy`")

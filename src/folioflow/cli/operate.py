@@ -1,0 +1,78 @@
+"""`folioflow up`, and the commands for its parts: `server`, `deploy`, `worker` and `notifications`."""
+
+import asyncio
+import os
+from typing import Annotated
+
+import typer
+
+from folioflow.cli.console import say
+from folioflow.privacy import silence_telemetry
+
+OutOption = Annotated[str | None, typer.Option(metavar="DIR_OR_URL", help="Where results go. Or set FOLIOFLOW_OUT.")]
+WatchOption = Annotated[
+    str | None, typer.Option(metavar="DIR_OR_URL", help="Parse what lands here. Or set FOLIOFLOW_WATCH.")
+]
+HostOption = Annotated[str, typer.Option(help="The address to listen on.")]
+PortOption = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
+
+
+def up(out: OutOption = None, watch: WatchOption = None, port: PortOption = 4200) -> None:
+    """Run the Prefect server and UI, the deployments and a worker on this machine."""
+    from folioflow.deployments.machine import run_machine
+    from folioflow.operations import load_operations
+    from folioflow.settings import load_settings
+
+    # A bad setting is reported now, and not by the first run.
+    load_settings()
+    operations = load_operations(out=out, watch=watch)
+    given = {name: value for name, value in (("FOLIOFLOW_OUT", out), ("FOLIOFLOW_WATCH", watch)) if value}
+    run_machine(port, given, [["worker"], *([["notifications"]] if operations.notification_token else [])], say)
+
+
+def server(host: HostOption = "127.0.0.1", port: PortOption = 4200) -> None:
+    """Run the Prefect server and UI, tuned for folioflow."""
+    from folioflow.deployments.server import server_command
+
+    command, environment = server_command(host, port)
+    os.execve(command[0], command, environment)
+
+
+def deploy(out: OutOption = None, watch: WatchOption = None) -> None:
+    """Apply the deployments, work pool, limits and automations to the server at PREFECT_API_URL."""
+    silence_telemetry()
+    from folioflow.deployments.apply import apply
+    from folioflow.operations import load_operations
+
+    print(*asyncio.run(apply(load_operations(out=out, watch=watch))), sep="\n")
+
+
+def worker(
+    bulk_runs: Annotated[int, typer.Option(min=0, help="Bulk runs at once. Each uses FOLIOFLOW_WORKERS cores.")] = 2,
+    interactive_runs: Annotated[int, typer.Option(min=0, help="Interactive runs at once, besides those.")] = 2,
+    health_port: Annotated[int | None, typer.Option(min=1, max=65535, help="Answer /health on loopback.")] = None,
+) -> None:
+    """Take runs from the server at PREFECT_API_URL."""
+    silence_telemetry()
+    from folioflow.deployments.worker import work
+    from folioflow.settings import load_settings
+
+    load_settings()
+    asyncio.run(work(bulk_runs, interactive_runs, health_port))
+
+
+def notifications(host: HostOption = "127.0.0.1", port: PortOption = 8070) -> None:
+    """Take S3 and MinIO notifications for the watched bucket, at /notifications/s3."""
+    silence_telemetry()
+    import uvicorn
+
+    from folioflow.deployments.apply import connected
+    from folioflow.notifications import notification_app
+    from folioflow.operations import load_operations
+
+    async def serve() -> None:
+        app = notification_app(load_operations())
+        async with connected():
+            await uvicorn.Server(uvicorn.Config(app, host, port, log_level="warning")).serve()
+
+    asyncio.run(serve())
