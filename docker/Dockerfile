@@ -1,0 +1,27 @@
+# The Prefect server, the workers and the commands. With EXTRAS="--extra torch", the vision service.
+# Build it from the repository's root: docker build -f docker/Dockerfile .
+ARG PYTHON_IMAGE=python:3.11.13-slim-bookworm
+
+FROM ${PYTHON_IMAGE} AS build
+RUN pip install --no-cache-dir uv==0.13.15
+ENV UV_PROJECT_ENVIRONMENT=/opt/folioflow UV_PYTHON_DOWNLOADS=never UV_NO_CACHE=1
+ARG EXTRAS=""
+WORKDIR /source
+# The dependencies come first, so that a change to the code does not install them again.
+COPY pyproject.toml uv.lock ./
+RUN uv sync --frozen --no-dev --no-install-project ${EXTRAS}
+COPY . .
+RUN uv sync --frozen --no-dev --no-editable ${EXTRAS}
+
+FROM ${PYTHON_IMAGE}
+# PDFium draws with these fonts where a PDF embeds none. A new volume takes its owner from the folder it covers.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends fonts-liberation fonts-noto-core fonts-noto-cjk \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --uid 10001 --create-home folioflow \
+    && install -d -o folioflow /models /home/folioflow/.prefect
+COPY --from=build /opt/folioflow /opt/folioflow
+ENV PATH=/opt/folioflow/bin:$PATH HF_HOME=/models PYTHONUNBUFFERED=1 DO_NOT_TRACK=1
+USER 10001
+WORKDIR /home/folioflow
+CMD ["folioflow", "worker"]
