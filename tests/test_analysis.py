@@ -1,3 +1,5 @@
+from dataclasses import dataclass
+
 import numpy as np
 import pytest
 
@@ -8,6 +10,16 @@ from folioflow.intake.pdf import render_page
 from folioflow.vision.seam import Detection, Layout
 from tests.support.documents import CROPS, OTHER_PROSE, PROSE, Pdf
 from tests.support.reading import blocks_of, outline, parse_drawn, texts_of
+
+
+@dataclass
+class Model:
+    """A layout model that is trusted, and finds what it is told to."""
+
+    detections: list
+
+    def layout(self, image):
+        return Layout(self.detections, authoritative=True)
 
 
 def test_a_blank_page_costs_no_model_call():
@@ -50,16 +62,23 @@ def test_a_watermark_neither_joins_the_text_nor_hides_it(tmp_path):
     ]
 
 
+def test_an_equation_s_number_joins_it_though_the_model_parts_them(tmp_path):
+    pdf = Pdf().text("a = b", x=150).text("(4)", x=350)
+    model = Model(
+        [Detection("formula", Box(290, 170, 370, 210), 0.9), Detection("paragraph", Box(690, 170, 740, 210), 0.9)]
+    )
+
+    (formula,) = analyse(render_page(pdf.save(tmp_path / "a.pdf"), 0, None), model).regions
+
+    assert (formula.block.text, formula.block.marker) == ("a = b", "(4)")
+
+
 def test_a_trusted_model_sets_regions_and_order_and_words_that_it_misses_are_recovered(tmp_path):
     pdf = Pdf().text("First on paper.", y=100).text("Missed by the model.", y=160).table(CROPS)
     detections = [Detection("table", Box(76, 436, 684, 620), 0.9), Detection("heading", Box(70, 170, 300, 210), 0.9)]
 
-    class Model:
-        def layout(self, image):
-            return Layout(detections, authoritative=True)
-
     table, heading, missed = (
-        r.block for r in analyse(render_page(pdf.save(tmp_path / "a.pdf"), 0, None), Model()).regions
+        r.block for r in analyse(render_page(pdf.save(tmp_path / "a.pdf"), 0, None), Model(detections)).regions
     )
 
     assert (texts_of(table.table), heading.kind, heading.text) == (CROPS, "heading", "First on paper.")

@@ -45,14 +45,32 @@ def take_formulas(sheet: Sheet, lines: list[Line]) -> list[Part]:
     for box in merge_touching(_grow(seed, lines, numbers, sheet) for seed in seeds):
         if not (inside := take(lines, box)):
             continue
-        beside = [line for line in numbers if line in lines and box.y0 < line.middle < box.y1]
-        number = min(beside, key=lambda line: -line.box.overlap_x(box), default=None)
-        if number and not any(line is not number and union([box, number.box]).holds(line.box) for line in lines):
+        parts.append(Part("formula", box, inside))
+        if number := _number_beside(box, lines):
             lines.remove(number)
-            parts.append(Part("formula", box, inside, marker=number.text))
-        else:
-            parts.append(Part("formula", box, inside))
+            parts[-1].marker = number.text
     return parts
+
+
+def attach_numbers(parts: Sequence[Part]) -> list[Part]:
+    """A layout model gives an equation's number a region of its own."""
+    lines = [line for part in parts if part.kind != "formula" for line in part.lines]
+    alone = {part.lines[0]: part for part in parts if part.kind == "paragraph" and len(part.lines) == 1}
+    attached = []
+    for formula in (part for part in parts if part.kind == "formula"):
+        if (number := _number_beside(formula.box, lines)) and number in alone:
+            formula.marker = number.text
+            attached.append(alone.pop(number))
+    return [part for part in parts if part not in attached]
+
+
+def _number_beside(box: Box, lines: Sequence[Line]) -> Line | None:
+    """The nearest equation number that is level with the box, if nothing stands between them."""
+    level = (line for line in lines if box.y0 < line.middle < box.y1 and _NUMBER.fullmatch(line.text))
+    number = min(level, key=lambda line: -line.box.overlap_x(box), default=None)
+    if number and any(line is not number and union([box, number.box]).holds(line.box) for line in lines):
+        return None
+    return number
 
 
 def _pasted(sheet: Sheet, lines: Sequence[Line]) -> Iterator[Box]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from folioflow.document import PICTURES, Kind
+from folioflow.document import FURNITURE, PICTURES, Kind
 from folioflow.geometry import merge_spans
 from folioflow.layout.code import is_code, is_monospaced
 from folioflow.layout.sheet import Part, Sheet
@@ -12,9 +12,8 @@ from folioflow.text import BULLETS, ends_sentence, split_marker
 _PAGE_NUMBER = re.compile(
     r"(?i)[\W_]*(?:page|p\.|seite|página|第)?\s*(?:\d{1,4}|[ivxl]{1,6})(?:\s*(?:of|/|von|de)\s*\d+)?页?[\W_]*"
 )
-_IMPRINT = re.compile(
-    r"(?i)www\.|https?://|\bdoi\b|©|\bcopyright\b|\bissn\b|\bvol\b|\bpage \d|\S@\S|^\d{1,4}\b|\b\d{1,4}$|\|"
-)
+_IMPRINT = re.compile(r"(?i)www\.|https?://|\bdoi\b|©|\bcopyright\b|\bissn\b|\bvol\b|\bpage \d|\S@\S|\|")
+_NUMBER_AT_END = re.compile(r"^\d{1,4}\b|\b\d{1,4}$")
 
 
 def mark_furniture(parts: Sequence[Part], sheet: Sheet) -> None:
@@ -24,6 +23,16 @@ def mark_furniture(parts: Sequence[Part], sheet: Sheet) -> None:
     texts = [part for part in parts if part.kind not in PICTURES or part.box.height > 0.12 * sheet.bounds.height]
     _mark_edge(texts, sheet, "header")
     _mark_edge(texts, sheet, "footer")
+    # A short note has all its text near the top. With no body to run around, nothing but a page number runs.
+    running = [part for part in parts if part.kind in ("header", "footer")]
+    body = [part for part in parts if part.kind not in FURNITURE]
+    if all(part.kind == "paragraph" for part in body) and _length(body) < min(80, 2 * _length(running)):
+        for part in running:
+            part.kind = "paragraph"
+
+
+def _length(parts: Sequence[Part]) -> int:
+    return sum(len(part.text) for part in parts)
 
 
 def _mark_edge(parts: Sequence[Part], sheet: Sheet, kind: Kind) -> None:
@@ -74,10 +83,16 @@ def _runs(part: Part, depth: float, gap: float, numbered: bool, kind: Kind, shee
     # Large type in the margin is the title, unless a larger one follows, as under a journal's masthead.
     outdone = sum(word.size > 1.1 * part.size for word in sheet.words if word.box.y0 > part.box.y1) > 3
     ratio = 1.0 if is_logo or (outdone and ratio > 1) else ratio
-    imprint = bool(_IMPRINT.search(part.text))
-    if kind == "header" and not (imprint or numbered) and _is_only_title(part, sheet):
+    imprint = bool(_IMPRINT.search(part.text) or _NUMBER_AT_END.search(part.text))
+    if kind == "header" and not (_IMPRINT.search(part.text) or numbered or is_logo) and _is_only_title(part, sheet):
         return False
     sentence = ends_sentence(part.text) and len(part.words) > 5 and not imprint
+    like_body = (
+        depth > 0.065
+        and part.font == sheet.font != ""
+        and abs(part.size / sheet.em - 1) < 0.03
+        and not part.text.isupper()
+    )
     signs = (
         2.2 * sheet.score(kind, part.box)
         + (1.0 if depth < 0.075 else 0.5 if depth < 0.11 else 0 if depth < 0.15 else -1.0)
@@ -88,6 +103,7 @@ def _runs(part: Part, depth: float, gap: float, numbered: bool, kind: Kind, shee
         + 0.6 * _is_ruled_off(part, kind, sheet)
         + 0.7 * imprint
         - 1.0 * sentence
+        - 1.6 * (like_body and not numbered)
         - 0.5 * (len(part.lines) > 2)
         - 1.0 * (len(part.lines) > 1 and ratio > 0.95)
         - 1.5 * (bool(split_marker(part.text)[0]) or _opens_with_note_mark(part, kind))
@@ -99,7 +115,7 @@ def _is_only_title(part: Part, sheet: Sheet) -> bool:
     """Nothing below it stands out as it does. If it runs from page to page, its repetition will tell."""
     below = (word for word in sheet.words if word.box.y0 > part.box.y1 and len(word.text) > 3)
     rivalled = any(word.size > 1.1 * part.size or (word.bold and word.size > 0.9 * part.size) for word in below)
-    return part.bold and part.size > 0.97 * sheet.em and not rivalled
+    return part.size > (0.97 if part.bold else 1.12) * sheet.em and not rivalled
 
 
 def _is_ruled_off(part: Part, kind: Kind, sheet: Sheet) -> bool:

@@ -192,7 +192,7 @@ def _leads(word: Word, boxes: Image) -> bool:
     """An equation's number at the right edge of a column looks just like an item's number for the next column."""
     x0, y0, x1, _ = boxes.T
     flush = (np.abs(x1 - word.box.x1) < 0.25 * word.size) & (np.abs(y0 - word.box.y0) < 8 * word.size)
-    return bool(_LEADER.fullmatch(word.text)) and np.count_nonzero(flush & (x1 - x0 > 2.5 * word.size)) < 2
+    return bool(_LEADER.fullmatch(word.text) and np.count_nonzero(flush & (x1 - x0 > 2.5 * word.size)) < 2)
 
 
 def _is_gutter(gap: Box, em: float, boxes: Image) -> bool:

@@ -7,7 +7,7 @@ from folioflow.document import PICTURES
 from folioflow.geometry import Box, union
 from folioflow.layout.code import join_listings
 from folioflow.layout.figures import take_figures
-from folioflow.layout.formulas import take_formulas
+from folioflow.layout.formulas import attach_numbers, take_formulas
 from folioflow.layout.furniture import mark_furniture
 from folioflow.layout.lines import find_lines, rows_of, usual_size
 from folioflow.layout.order import in_reading_order
@@ -57,6 +57,7 @@ def follow_model(sheet: Sheet) -> list[Part]:
     for word in sheet.words:
         next((members[i] for i in smallest_first if sheet.detections[i].box.holds(word.box)), spare).append(word)
     parts = [_detected_part(*pair, sheet) for pair in zip(sheet.detections, members, strict=True)]
+    parts = attach_numbers(parts)
     for part in find_paragraphs(find_lines(spare, sheet.rules.down), sheet):
         part.recovered = True
         above = [p for p in parts if p.box.cy < part.box.cy and p.box.overlap_x(part.box) > 0]

@@ -26,7 +26,7 @@ def assign_roles(paragraphs: Sequence[Part], floats: Sequence[Part], sheet: Shee
         return
     prose = [part for part in paragraphs if len(part.text) > 160 and not part.bold]
     size = _body_size(prose) if prose else sheet.em
-    font = usual_font([word for part in prose for word in part.words] or sheet.words)
+    font = usual_font(word for part in prose for word in part.words) if prose else sheet.font
     listings = has_listings(sheet)
     for part in paragraphs:
         marker = split_marker(part.text)[0]

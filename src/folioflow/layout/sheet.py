@@ -29,6 +29,10 @@ class Sheet:
     detections: list[Detection]
     vocabulary: frozenset[str]
 
+    @cached_property
+    def font(self) -> str:
+        return usual_font(self.words)
+
     def detected(self, kind: Kind, score: float = 0.0) -> list[Detection]:
         return sorted((d for d in self.detections if d.kind == kind and d.score >= score), key=lambda d: -d.score)
 
