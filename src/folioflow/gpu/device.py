@@ -4,6 +4,7 @@ import math
 import threading
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -123,9 +124,8 @@ class Hosted:
 
     def run(self, function: Callable[[Sequence[T]], list[R]], items: Sequence[T], limit: int) -> list[R]:
         def infer(batch: Sequence[T]) -> list[R]:
-            if self.device.is_cuda:
-                torch.cuda.set_device(self.device.name)
-            with torch.no_grad():
+            # On a stream of its own, a model does not wait for the others' work.
+            with torch.no_grad(), torch.cuda.stream(self._stream) if self.device.is_cuda else nullcontext():
                 return function(batch)
 
         return self.device.pool.run(self, infer, items, limit)
@@ -144,12 +144,15 @@ class Hosted:
         graph, given, result = self._replays[key]
         given[: len(batch)] = batch
         graph.replay()
+        # Copying would wait too, but by spinning on a core that the workers need.
+        (finished := torch.cuda.Event(blocking=True)).record()
+        finished.synchronize()
         return result[: len(batch)].cpu()
 
     def capture(self, step: Callable[[], T]) -> tuple[Any, T]:
-        """Record a step without running it. A model's graphs run one at a time, so they share their memory."""
+        """Within `run`, record a step without running it. A model's graphs take turns, so they share memory."""
         graph = torch.cuda.CUDAGraph()
-        with _CAPTURING, torch.cuda.stream(self._stream):
+        with _CAPTURING:
             graph.capture_begin(self._last_graph.pool() if self._last_graph else None, "thread_local")
             try:
                 result = step()

@@ -95,9 +95,13 @@ def _propose(
     queries = candidates.take_along_dim(best[..., None], 1)
     weights = network.mask_query_head(network.decoder_norm(queries)).to(mask_features.dtype)
     masks = (weights @ mask_features.flatten(2) > 0).unflatten(2, mask_features.shape[2:])
+    return queries, _logit(boxes_around(masks)).sigmoid()
+
+
+def boxes_around(masks: Tensor) -> Tensor:
+    """Centres and sides, from 0 to 1."""
     (x0, x1), (y0, y1) = _extent(masks.any(2)), _extent(masks.any(3))
-    boxes = torch.stack([(x0 + x1) / 2, (y0 + y1) / 2, x1 - x0, y1 - y0], -1)
-    return queries, _logit(boxes).sigmoid()
+    return torch.stack([(x0 + x1) / 2, (y0 + y1) / 2, x1 - x0, y1 - y0], -1)
 
 
 def _extent(covered: Tensor) -> tuple[Tensor, Tensor]:
