@@ -8,6 +8,7 @@ import sys
 import uuid
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from prefect import settings
 from prefect.exceptions import ObjectNotFound
@@ -50,7 +51,7 @@ async def work(bulk_runs: int, interactive_runs: int, health_port: int | None) -
 
 
 async def _serve(queue: str, name: str, runs: int, health_port: int | None) -> None:
-    defaults = {
+    defaults: dict[Any, object] = {
         # Every poll costs the server some CPU, and only interactive runs are in a hurry.
         settings.PREFECT_WORKER_QUERY_SECONDS: 1 if queue == INTERACTIVE else 2,
         settings.PREFECT_WORKER_PREFETCH_SECONDS: 0,

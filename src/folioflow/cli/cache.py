@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from folioflow.store.tree import Tree
     from folioflow.store.usage import CacheStats
 
-cache = typer.Typer(help="Look at the page cache of an output, or cut it down.", no_args_is_help=True, rich_markup_mode=None)
+cache = typer.Typer(
+    help="Look at the page cache of an output, or cut it down.", no_args_is_help=True, rich_markup_mode=None
+)
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

@@ -43,7 +43,8 @@ def judge_layer(content: PageContent, vision: Vision) -> Verdict:
     groups: dict[str | None, list[Word]] = defaultdict(list)
     for word in words:
         groups[None if word.invisible else word.font].append(word)
-    sound, fair = {}, []
+    sound: dict[int, Word] = {}
+    fair: list[Word] = []
     for font, group in groups.items():
         # Some scanners make their OCR invisible, and others hide it behind the picture.
         if font is None or (is_scan and 2 * len(group) > len(words)):

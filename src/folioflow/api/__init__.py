@@ -1,0 +1,1 @@
+"""The job API and its web page."""

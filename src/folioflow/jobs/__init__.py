@@ -1,0 +1,1 @@
+"""The job API's records and files in the store."""
