@@ -72,8 +72,12 @@ class CachedSteps:
         )
         return _BLOCKS.validate_json(result)
 
+    async def before_using(self, record: str) -> None:
+        """For a subclass that has to know of a cache record, by its path in the cache, before it is read or written."""
+
     async def _run(self, step: Task[..., Any], label: str, folder: str, key: str, *args: object) -> tuple[str, bool]:
         path, steps = f"{folder}/{key[:2]}/{key}.json", self._summary.steps
+        await self.before_using(path)
         steps[step.name, "running"] += 1
         try:
             # Copies of a page that are in flight together take turns, so that the second finds the first one's result.

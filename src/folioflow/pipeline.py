@@ -2,7 +2,7 @@
 
 import asyncio
 import hashlib
-from collections.abc import AsyncGenerator, Callable, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
 from pathlib import Path
@@ -67,8 +67,12 @@ class Pipeline:
         on_page: Callable[[float], None] = lambda share: None,
         on_admitted: Callable[[], None] = lambda: None,
         order: Order = in_sequence,
+        on_result: Callable[[Page], Awaitable[None]] | None = None,
     ) -> Document:
-        """`on_page` gets each ended page's share of the document. `on_admitted` says that no page is left waiting."""
+        """`on_page` gets each ended page's share of the document, and `on_result` that page before it is assembled.
+
+        `on_admitted` says that no page is left waiting.
+        """
         page_count = await self._engine.count_pages(file.path)
         numbers = self._engine.options.page_numbers(page_count)
         if not numbers:
@@ -83,6 +87,8 @@ class Pipeline:
                 pages[number] = ReadPage(Page(number=number, error=describe(error)))
                 refusals.extend([error] if isinstance(error, RefusedError) else [])
             on_page(1 / len(numbers))
+            if on_result:
+                await on_result(pages[number].with_blocks())
 
         async with asyncio.TaskGroup() as group, aclosing(order(numbers)) as ordered:
             async for number in ordered:

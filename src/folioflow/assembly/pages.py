@@ -17,10 +17,13 @@ class ReadPage:
     page: Page
     regions: list[Region] = field(default_factory=list)
 
+    def with_blocks(self) -> Page:
+        return self.page.model_copy(update={"blocks": [region.block for region in self.regions]})
+
 
 def assemble(read: Sequence[ReadPage]) -> list[Page]:
     regions = [page.regions for page in read]
     mark_repeated(regions)
     level_headings(regions)
     link_pieces([(page.page.number, page.regions) for page in read])
-    return [page.page.model_copy(update={"blocks": [region.block for region in page.regions]}) for page in read]
+    return [page.with_blocks() for page in read]
