@@ -39,6 +39,7 @@ def stock_tokens(folder, jobs, max_tokens, stops):
     from folioflow.vlm.stock import chat_prompt
 
     model, processor = AutoModelForImageTextToText.from_pretrained(folder), AutoProcessor.from_pretrained(folder)
+    model.model.visual.vision_model.embeddings.interpolation_align_corners = False  # transformers 5.17 has it wrong
     written = []
     for crop, task in jobs:
         inputs = processor(text=chat_prompt(processor, PADDLEOCR_VL.prompts[task]), images=crop, return_tensors="pt")

@@ -32,6 +32,8 @@ class PaddleGenerator:
         self._model, self._device = model, device
         self._network = network = load(AutoModelForImageTextToText, folder, device.language_type)
         self._tower = network.model.visual.vision_model
+        # transformers has had both names.
+        self._rotary = getattr(self._tower.encoder, "rotary_emb", None) or self._tower.encoder.rotary_pos_emb
         for layer in self._tower.encoder.layers:
             decoder.join(layer.self_attn, "qkv", ("q_proj", "k_proj", "v_proj"))
         decoder.prepare(network)
@@ -82,13 +84,13 @@ class PaddleGenerator:
         upload, embeddings = self._device.upload, self._tower.embeddings
         grids = [(crop.shape[0] // _PATCH, crop.shape[1] // _PATCH) for crop in crops]
         cells = upload(np.concatenate([_by_cell(np.indices(grid).transpose(1, 2, 0)) for grid in grids]))
-        spans = upload(np.repeat(np.array(grids, np.float32) - 1, [rows * columns for rows, columns in grids], 0))
+        spans = upload(np.repeat(np.array(grids, np.float32), [rows * columns for rows, columns in grids], 0))
         mean, spread = upload(np.array([self._mean, self._spread], np.float32))
         pixels = (torch.cat([_patches(upload(crop)) for crop in crops]) / 255 - mean) / spread
         weight = embeddings.patch_embedding.weight.permute(0, 2, 3, 1).flatten(1)
         hidden = functional.linear(pixels.flatten(1).to(weight.dtype), weight, embeddings.patch_embedding.bias)
-        hidden += _learnt_positions(embeddings, cells / spans)
-        turns = decoder.turns(self._tower.encoder.rotary_pos_emb(hidden, cells), hidden.dtype)
+        hidden += _learnt_positions(embeddings, (cells + 0.5) / spans)
+        turns = decoder.turns(self._rotary(hidden, cells), hidden.dtype)
         lengths = [rows * columns for rows, columns in grids]
         for layer in self._tower.encoder.layers:
             attention = layer.self_attn
@@ -123,7 +125,9 @@ def _patches(crop: Tensor) -> Tensor:
 
 
 def _learnt_positions(embeddings: Any, shares: Tensor) -> Tensor:
-    """The model's square table of positions, stretched over each crop. `shares` are rows and columns, 0 to 1."""
+    """The model's square table of positions, stretched over each crop. `shares` are patches' centres, 0 to 1."""
     side = int(embeddings.num_positions**0.5)
     table = embeddings.position_embedding.weight.T.reshape(1, -1, side, side).float()
-    return functional.grid_sample(table, (2 * shares.flip(1) - 1)[None, None], align_corners=True)[0, :, 0].T
+    # As in PaddlePaddle's own code. transformers 5.17 aligns the corners instead, which later releases mend.
+    places = ((2 * shares.flip(1) - 1) * side / (side - 1)).clamp(-1, 1)
+    return functional.grid_sample(table, places[None, None], align_corners=True)[0, :, 0].T
