@@ -67,6 +67,13 @@ def random_layout(folder: Path, page: np.ndarray, boxes: int = 25) -> Path:
     classes.bias -= means + (logits - means).flatten().topk(boxes).values[-1] - torch.tensor(THRESHOLD).logit()
     model.save_pretrained(folder)
     transformers.PPDocLayoutV3ImageProcessor().save_pretrained(folder)
+    steps = [
+        {"type": "Resize", "target_size": [SIDE, SIDE], "keep_ratio": False, "interp": 2},
+        {"type": "NormalizeImage", "mean": [0, 0, 0], "std": [1, 1, 1], "norm_type": "none"},
+        {"type": "Permute"},
+    ]
+    # What paddleocr reads. JSON is YAML too.
+    (folder / "inference.yml").write_text(json.dumps({"Preprocess": steps, "label_list": LABELS}))
     return folder
 
 

@@ -54,6 +54,6 @@ def test_crowded_pages_come_out_as_from_paddleocrs_own_rules():
         labels = noise.choice([*range(len(LABELS)), *[LABELS.index("image"), LABELS.index("text")] * 5], 30)
         rows = np.column_stack([labels, noise.random(30), boxes, noise.permutation(30)])
         page = [{"boxes": rows.copy()}], [{"ori_img_size": (WIDTH, HEIGHT)}]
-        (expected,) = upstream(*page, THRESHOLD, True, 1.0, dict.fromkeys(ABSORBING, "large"), "rect")
+        (expected,) = upstream(*page, THRESHOLD, True, 1.0, dict.fromkeys(ABSORBING, "large"), "rect", True)
         found = [(label, list(box)) for label, _, box in select(rows, WIDTH, HEIGHT)]
         assert found == [(box["label"], box["coordinate"]) for box in expected]

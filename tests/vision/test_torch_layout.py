@@ -73,6 +73,14 @@ def test_another_models_folder_is_refused(tmp_path):
         TorchLayout(random_paddleocr_vl(tmp_path, tiny=True), device_for(Settings(device="cpu")))
 
 
+@pytest.mark.parametrize(("device", "problem"), [("mps", "does not run on mps"), ("cpu", "has no inference.yml")])
+def test_the_paddle_engine_says_what_it_cannot_run(tmp_path, device, problem):
+    from folioflow.vision.paddle_layout import PaddleLayout
+
+    with pytest.raises(UsageError, match=problem):
+        PaddleLayout(tmp_path, Settings(device=device))
+
+
 @pytest.mark.paddle
 def test_paddleocr_on_transformers_gives_the_same(folder, pages, ours):
     from folioflow.vision.paddle_layout import PaddleLayout

@@ -19,11 +19,13 @@ from folioflow.vision.seam import Layout
 class PaddleLayout:
     def __init__(self, folder: Path, settings: Settings, backend: str = "paddle") -> None:
         """`backend` is what paddleocr calls its engine. `paddle` takes exported models and safetensors alike."""
+        if settings.device == "mps":
+            raise UsageError("Paddle does not run on mps; use the `torch` layout engine")
+        if not (folder / "inference.yml").is_file():
+            raise UsageError(f"{folder} has no inference.yml, which the `paddle` layout engine needs")
         silence_telemetry()
         from paddleocr import LayoutDetection
 
-        if settings.device == "mps":
-            raise UsageError("Paddle does not run on mps; use the `torch` layout engine")
         self.batch = PRESETS[int(settings.gpu_preset)].layout_batch if settings.gpu_preset else 8
         self._model = LayoutDetection(
             model_name="PP-DocLayoutV3",
