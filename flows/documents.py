@@ -15,7 +15,7 @@ from folioflow.store.manifest import Entry
 from folioflow.store.plan import Plan
 from folioflow.store.publish import NameTakenError, check_name, check_owner
 from folioflow.store.summary import Summary
-from folioflow.tasks.storage import fetch_source, patiently, publish_document
+from folioflow.tasks.storage import FIGURES, SEARCHABLE, fetch_source, patiently, publish_document, rechunk_document
 
 # Documents being fetched or waiting to start their pages. More would only fill the scratch disk.
 _OPENING = 8
@@ -85,17 +85,16 @@ class DocumentRunner:
         The source is looked at again under the document's lock, so an older version never replaces a newer one,
         and after publishing, so that a change during the run is not left for the next.
         """
+        last = self._plan.manifest.get(item.doc_id)
+        if last and self._plan.is_read(last, item) and (entry := await self._chunked(last)):
+            return entry, False
         stamp, parsed = item.stamp, False
         for _ in range(_VERSIONS_CHASED):
             with TemporaryDirectory(prefix="folioflow-") as scratch:
                 result = await self._read(item, Path(scratch), parsed, on_page, on_admitted)
                 on_admitted()
                 published = isinstance(result, Document) and await publish_document(
-                    self._plan.tree,
-                    replace(item, stamp=stamp),
-                    result,
-                    Path(scratch, "figures"),
-                    self._plan.request.keep_headers,
+                    self._plan, replace(item, stamp=stamp), result, Path(scratch)
                 )
                 parsed |= published
             if (latest := await _stamp(item, stamp)) == stamp:
@@ -117,14 +116,22 @@ class DocumentRunner:
             content_hash = file.content_hash
             await patiently(check_owner, self._plan.tree, item.doc_id, item.source, content_hash)
             entry = self._plan.manifest.get(item.doc_id)
-            if entry and not must and await patiently(self._plan.covers, entry, item, content_hash):
-                return entry
+            if (
+                entry
+                and not must
+                and await patiently(self._plan.covers, entry, item, content_hash)
+                and (chunked := await self._chunked(entry))
+            ):
+                return chunked
 
             def order(numbers: Sequence[int]) -> AsyncGenerator[int, None]:
                 self._summary.pages_found += len(numbers)
                 return self._order(item, file)(numbers)
 
-            return await self._pipeline.read(item, file, scratch / "figures", on_page, on_admitted, order)
+            searchable = scratch / SEARCHABLE if self._plan.settings.searchable_pdf else None
+            return await self._pipeline.read(
+                item, file, scratch / FIGURES, on_page, on_admitted, order, searchable=searchable
+            )
         except NameTakenError:
             raise
         except Exception as error:
@@ -136,14 +143,26 @@ class DocumentRunner:
                 error=describe(error),
             )
 
+    async def _chunked(self, entry: Entry) -> Entry | None:
+        """The entry, once its chunks are cut to this run's budget. None if that takes reading the document."""
+        if not self._plan.is_chunked(entry):
+            if not await rechunk_document(self._plan, entry):
+                return None
+            self._summary.rechunked += entry.status != "refused"
+        return entry.model_copy(update={"budget": self._plan.budget})
+
     def _entry(self, document: Document, stamp: str | None) -> Entry:
         last = self._plan.manifest.get(document.doc_id)
         again = last and (last.content_hash, last.pipeline) == (document.content_hash, self._plan.pipeline)
         unfinished = document.status != "completed"
+        # A revision that failed keeps the last one's chunks, and so their budget.
+        is_read = document.status in ("completed", "partial")
         return Entry(
             **document.model_dump(include={"doc_id", "name", "source", "status", "error", "content_hash"}),
             stamps={document.source: stamp},
             pipeline=self._plan.pipeline,
+            budget=self._plan.budget if is_read or not last else last.budget,
+            searchable=self._plan.settings.searchable_pdf,
             conditions=self._plan.conditions if unfinished else None,
             attempts=(last.attempts if last and again else 0) + 1 if unfinished else 0,
         )

@@ -56,8 +56,9 @@ async def _run(plan: Plan, summary: Summary, on_started: Callable[[], None]) -> 
             )
         on_started()
         caller.set(shared := Caller(plan, summary))
+        shown = plan.settings.model_dump(include={"chunk_size", "chunk_tokenizer", "searchable_pdf"})
         try:
-            state = await parse(**plan.request.model_dump(), return_state=True)
+            state = await parse(**plan.request.model_dump(), **shown, return_state=True)
         except asyncio.CancelledError:
             # To Prefect an interrupt is a crash, and an automation might resume it.
             if shared.run_id:

@@ -30,6 +30,9 @@ async def parse(
     retry_failed: bool = False,
     reprocess: bool = False,
     delete_missing: bool = False,
+    chunk_size: int | None = None,
+    chunk_tokenizer: str | None = None,
+    searchable_pdf: bool | None = None,
 ) -> State[Any]:
     """Parse PDFs and images into Markdown, JSON and Parquet.
 
@@ -44,5 +47,10 @@ async def parse(
         retry_failed: Try again what earlier runs refused or gave up on.
         reprocess: Parse unchanged documents too, as after an upgrade.
         delete_missing: Delete the results of documents that are gone from these sources.
+        chunk_size: The most that a chunk holds, in characters or tokens. As the worker is set up by default.
+        chunk_tokenizer: A Hugging Face tokenizer that measures chunks. As the worker is set up by default.
+        searchable_pdf: Write a copy of each scan with a text layer. As the worker is set up by default.
     """
-    return await carry_out(validated(ParseRequest, **flow_run.parameters), make_plan, caller.get())
+    parameters = dict(flow_run.parameters)
+    overrides = {name: parameters.pop(name, None) for name in ("chunk_size", "chunk_tokenizer", "searchable_pdf")}
+    return await carry_out(validated(ParseRequest, **parameters), make_plan, caller.get(), overrides=overrides)

@@ -44,9 +44,10 @@ async def carry_out(
     planner: Callable[[ParseRequest, Settings, str], Plan],
     shared: Caller | None = None,
     range_pages: int | None = None,
+    overrides: dict[str, Any] | None = None,
 ) -> State[Any]:
     """With `range_pages`, other workers are offered a longer document's pages in ranges of that many."""
-    settings = shared.plan.settings if shared else load_settings()
+    settings = shared.plan.settings if shared else load_settings(**overrides or {})
     if shared:
         shared.run_id = this_run().id
     async with open_readers(settings, request) as (engine, guard):

@@ -77,6 +77,8 @@ def _serve() -> None:
     from prefect.server.api.server import create_app
 
     listener = socket.create_server(("127.0.0.1", 0))
+    # asyncio sets this only on sockets of its own making. Without it a reply can wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
     class Server(uvicorn.Server):
         async def on_tick(self, counter: int) -> bool:

@@ -14,10 +14,14 @@ from folioflow.document import Document
 from folioflow.errors import FolioflowError
 from folioflow.inputs import Fetched, Input, fetch, stamp_of
 from folioflow.store.lock import locked
-from folioflow.store.publish import publish, withdraw
+from folioflow.store.manifest import Entry
+from folioflow.store.plan import Plan
+from folioflow.store.publish import publish, rechunk, withdraw
 from folioflow.store.tree import Tree
 
 T = TypeVar("T")
+# Where a document's pictures and its searchable copy wait, in its scratch folder.
+FIGURES, SEARCHABLE = "figures", "searchable.pdf"
 DELAYS = [1.0, 5.0, 20.0, 60.0]
 _LASTING = (FolioflowError, FileNotFoundError, FileExistsError, PermissionError, IsADirectoryError, NotADirectoryError)
 
@@ -41,7 +45,9 @@ async def _call(label: str, function: Any, args: Any) -> Any:
     return await asyncio.to_thread(function, *args)
 
 
-_fetch, _publish, _withdraw = (_call.with_options(name=name) for name in ("fetch", "publish", "withdraw"))
+_fetch, _publish, _rechunk, _withdraw = (
+    _call.with_options(name=name) for name in ("fetch", "publish", "rechunk", "withdraw")
+)
 
 
 # `opaque` keeps Prefect from walking a whole document in search of futures.
@@ -50,17 +56,28 @@ async def fetch_source(item: Input, scratch: Path, max_mb: float) -> Fetched:
     return fetched
 
 
-async def publish_document(tree: Tree, item: Input, document: Document, figures: Path, keep_headers: bool) -> bool:
+async def publish_document(plan: Plan, item: Input, document: Document, scratch: Path) -> bool:
     """False, with nothing written, if the source is no longer the version that `item` names."""
-    holder = uuid.uuid4().hex
+    tree, holder = plan.tree, uuid.uuid4().hex
+    searchable = scratch / SEARCHABLE if (scratch / SEARCHABLE).exists() else None
 
     def publish_if_current() -> bool:
         with locked(tree, document.doc_id, holder):
             if current := stamp_of(item.location.info()) in (None, item.stamp):
-                publish(tree, document, figures, keep_headers)
+                publish(tree, document, scratch / FIGURES, plan.request.keep_headers, plan.budget, searchable)
             return current
 
     return bool(await _publish(f"publish {document.name}", publish_if_current, ()))
+
+
+async def rechunk_document(plan: Plan, entry: Entry) -> bool:
+    holder = uuid.uuid4().hex
+
+    def rechunk_alone() -> bool:
+        with locked(plan.tree, entry.doc_id, holder):
+            return rechunk(plan.tree, entry.doc_id, entry.name, plan.budget)
+
+    return bool(await _rechunk(f"rechunk {entry.name}", rechunk_alone, ()))
 
 
 async def withdraw_document(tree: Tree, doc_id: str, name: str) -> None:

@@ -1,6 +1,9 @@
 import os
+import subprocess
+import sys
 import tempfile
 import uuid
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -50,13 +53,12 @@ def prefect_url():
 
 @pytest.fixture(scope="session")
 def _s3_url():
-    from moto.server import ThreadedMotoServer
-
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    os.environ["AWS_ENDPOINT_URL"] = f"http://127.0.0.1:{server.get_host_and_port()[1]}"
-    yield
-    server.stop()
+    """In a process of its own, because Delta Lake's client waits for replies without letting other threads run."""
+    command = [sys.executable, "-P", Path(__file__).parent / "support/s3_server.py", "0", Path(_HOME.name, "outage")]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+        os.environ["AWS_ENDPOINT_URL"] = f"http://127.0.0.1:{int(server.stdout.readline())}"
+        yield
+        server.kill()
 
 
 @pytest.fixture
@@ -79,3 +81,12 @@ def vlm(monkeypatch):
         monkeypatch.setenv("FOLIOFLOW_VLM_RETRIES", "2")
         monkeypatch.setattr("folioflow.vlm.client.FIRST_DELAY", 0.01)
         yield server
+
+
+@pytest.fixture(params=["folder", "s3"])
+def tree(request):
+    """An empty output, on a disk and in a bucket."""
+    from folioflow.files import Location
+    from folioflow.store.tree import Tree
+
+    return Tree(Location.of("out") if request.param == "folder" else request.getfixturevalue("bucket") / "out")

@@ -4,16 +4,38 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from folioflow.chunking.chunks import to_chunks
     from folioflow.converter import convert
-    from folioflow.document import Block, Cell, Document, Page, Table
+    from folioflow.document import Block, Cell, Chunk, Document, Page, Table
     from folioflow.errors import FolioflowError, RefusedError
     from folioflow.formats.markdown import to_markdown
+    from folioflow.store.changes import Change, changes
+    from folioflow.store.results import read_chunks
 
-__all__ = ["Block", "Cell", "Document", "FolioflowError", "Page", "RefusedError", "Table", "convert", "to_markdown"]
+__all__ = [
+    "Block",
+    "Cell",
+    "Change",
+    "Chunk",
+    "Document",
+    "FolioflowError",
+    "Page",
+    "RefusedError",
+    "Table",
+    "changes",
+    "convert",
+    "read_chunks",
+    "to_chunks",
+    "to_markdown",
+]
 
 _HOMES = {
     "convert": "converter",
     "to_markdown": "formats.markdown",
+    "to_chunks": "chunking.chunks",
+    "read_chunks": "store.results",
+    "changes": "store.changes",
+    "Change": "store.changes",
     "FolioflowError": "errors",
     "RefusedError": "errors",
 }

@@ -16,6 +16,7 @@ from folioflow.regions import PageAnalysis, Region
 from folioflow.vision.seam import Vision
 from folioflow.words.directions import by_direction
 from folioflow.words.page import read_words
+from folioflow.words.scans import scan_layer
 
 # Fewer words than this, running another way than the page, are a label or a stamp and need no layout.
 _SIDEWAYS_LAYOUT = 6
@@ -45,7 +46,10 @@ def analyse(content: PageContent, vision: Vision) -> PageAnalysis:
     for aside in asides:
         later = (i for i, region in enumerate(regions) if region.block.box.y0 > aside.block.box.cy)
         regions.insert(len(regions) if aside.block.kind == "footer" else next(later, len(regions)), aside)
-    return PageAnalysis(regions=[region for region in regions if region.block.box.area])
+    in_order = [word.index for part in parts for word in part.words]
+    return PageAnalysis(
+        regions=[region for region in regions if region.block.box.area], scan=scan_layer(content, words, in_order)
+    )
 
 
 def _lay_out(

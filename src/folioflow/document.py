@@ -123,3 +123,27 @@ class Document(BaseModel):
     @property
     def needs_review(self) -> bool:
         return self.status != "completed" or any(page.needs_review for page in self.pages)
+
+
+class Place(BaseModel):
+    page: int
+    box: Box
+
+
+class Chunk(BaseModel):
+    """A passage for an index, and a row of the `chunks` table."""
+
+    id: str
+    doc_id: str
+    revision: str
+    name: str
+    position: int
+    kind: Kind
+    text: str
+    section: list[str]
+    """The headings that it stands under, outermost first."""
+    page_start: int
+    page_end: int
+    boxes: list[Place]
+    flags: list[Flag]
+    needs_review: bool

@@ -1,7 +1,7 @@
 """The readers of one run, and the keys under which their results may be cached."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -80,6 +80,10 @@ class Engine:
         assert self.vlm
         return await read_regions(render.image(), regions, self.vlm)
 
+    async def write_searchable(self, path: Path, layers: Mapping[int, Path], target: Path) -> None:
+        limit = self.settings.page_timeout * (1 + len(layers) / 50)
+        await shared_pool(self.settings.workers).run(limit, _write_searchable, path, layers, target, self.settings)
+
     async def _in_worker(self, function: Callable[..., T], *args: Any) -> T:
         return await shared_pool(self.settings.workers).run(self.settings.page_timeout, function, *args, self.settings)
 
@@ -88,6 +92,12 @@ def _analyse(render: Render, service: Service | None, settings: Settings) -> Pag
     from folioflow.analysis import analyse  # only workers need the layout code
 
     return analyse(render.content(), vision_for(settings, service))
+
+
+def _write_searchable(path: Path, layers: Mapping[int, Path], target: Path, settings: Settings) -> None:
+    from folioflow.intake.searchable import write_searchable  # PDFium stays out of the parent process
+
+    write_searchable(path, layers, target, settings)
 
 
 @asynccontextmanager

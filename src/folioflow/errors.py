@@ -1,5 +1,7 @@
 """Errors whose message is written for the user."""
 
+from importlib.util import find_spec
+
 
 class FolioflowError(Exception):
     """Base of every error that folioflow raises on purpose."""
@@ -27,3 +29,8 @@ def describe(error: BaseException) -> str:
     if isinstance(error, FolioflowError):
         return message
     return f"{type(error).__name__}: {message}" if message else type(error).__name__
+
+
+def require_extra(extra: str, *packages: str) -> None:
+    if missing := [package for package in packages if not find_spec(package)]:
+        raise UsageError(f"{missing[0]} is not installed; install folioflow with its `{extra}` extra")

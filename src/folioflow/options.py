@@ -42,9 +42,13 @@ class ParseRequest(Options):
     @field_validator("collection")
     @classmethod
     def _check_collection(cls, collection: str) -> str:
-        if not re.fullmatch(r"\w[\w.-]{0,63}", collection):
-            raise ValueError("a collection's name is up to 64 letters, digits, dots, dashes and underscores")
-        return collection
+        return check_collection(collection)
+
+
+def check_collection(collection: str) -> str:
+    if not re.fullmatch(r"\w[\w.-]{0,63}", collection):
+        raise UsageError("a collection's name is up to 64 letters, digits, dots, dashes and underscores")
+    return collection
 
 
 def validated(model: type[M], **values: object) -> M:

@@ -68,10 +68,12 @@ class Pipeline:
         on_admitted: Callable[[], None] = lambda: None,
         order: Order = in_sequence,
         on_result: Callable[[Page], Awaitable[None]] | None = None,
+        searchable: Path | None = None,
     ) -> Document:
         """`on_page` gets each ended page's share of the document, and `on_result` that page before it is assembled.
 
-        `on_admitted` says that no page is left waiting.
+        `on_admitted` says that no page is left waiting. If the document has scanned pages, a copy with a text layer
+        is written to `searchable`.
         """
         page_count = await self._engine.count_pages(file.path)
         numbers = self._engine.options.page_numbers(page_count)
@@ -79,10 +81,11 @@ class Pipeline:
             raise RefusedError(f"--pages {self._engine.options.pages} selects nothing; its last page is {page_count}")
         pages: dict[int, ReadPage] = {}
         refusals: list[RefusedError] = []
+        layers: dict[int, Path] | None = {} if searchable else None
 
         async def read_page(number: int) -> None:
             try:
-                pages[number] = await self._read_page(f"{item.name} p{number}", file.path, number, figures)
+                pages[number] = await self._read_page(f"{item.name} p{number}", file.path, number, figures, layers)
             except Exception as error:
                 pages[number] = ReadPage(Page(number=number, error=describe(error)))
                 refusals.extend([error] if isinstance(error, RefusedError) else [])
@@ -97,6 +100,8 @@ class Pipeline:
             on_admitted()
         if len(refusals) == len(numbers):
             raise refusals[0]
+        if searchable and layers:
+            await self._engine.write_searchable(file.path, layers, searchable)
         assembled = await asyncio.to_thread(assemble, [pages[number] for number in numbers])
         failed = [page for page in assembled if page.error]
         return Document(
@@ -109,10 +114,16 @@ class Pipeline:
             pages=assembled,
         )
 
-    async def _read_page(self, label: str, path: Path, number: int, figures: Path | None) -> ReadPage:
+    async def _read_page(
+        self, label: str, path: Path, number: int, figures: Path | None, layers: dict[int, Path] | None
+    ) -> ReadPage:
         render = await self._engine.render(path, number, path.parent)
         try:
-            regions = (await self._steps.analyse(label, render)).regions
+            analysis = await self._steps.analyse(label, render)
+            if layers is not None and analysis.scan:
+                layers[number] = path.with_name(f"words-{number}.json")
+                await asyncio.to_thread(layers[number].write_bytes, analysis.scan.model_dump_json().encode())
+            regions = analysis.regions
             wanted = [region for region in regions if self._engine.wants_vlm(region.block)]
             batches = [wanted[i : i + REGIONS_PER_BATCH] for i in range(0, len(wanted), REGIONS_PER_BATCH)]
             reads = (self._steps.read(f"{label} batch {i}", render, batch) for i, batch in enumerate(batches, 1))

@@ -1,8 +1,11 @@
 """A page between the stages: its blocks, with what later stages need to know about their look."""
 
+from typing import NamedTuple
+
 from pydantic import BaseModel
 
 from folioflow.document import Block
+from folioflow.geometry import Box
 
 
 class Region(BaseModel):
@@ -16,7 +19,22 @@ class Region(BaseModel):
     """Its last line runs to the margin, as that of a paragraph cut by a column or a page does."""
 
 
+class ScanWord(NamedTuple):
+    text: str
+    box: Box
+    """From 0 to 1, as displayed."""
+    angle: float
+    spaced: bool
+
+
+class ScanLayer(BaseModel):
+    """What OCR read on a scanned page. It has no words if the page's own hidden text was good enough."""
+
+    words: list[ScanWord]
+
+
 class PageAnalysis(BaseModel):
     """The regions of one page in reading order, as the plain readers see them."""
 
     regions: list[Region]
+    scan: ScanLayer | None = None

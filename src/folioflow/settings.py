@@ -44,6 +44,14 @@ class Settings(BaseSettings):
     )
     page_timeout: PositiveFloat = Field(300, description="Seconds a worker may spend on one step of one page.")
 
+    chunk_size: int | None = Field(
+        None, ge=16, description="The most that a chunk holds. By default 1,500 characters, or 256 tokens."
+    )
+    chunk_tokenizer: str | None = Field(
+        None, description="Measures chunks in tokens: a hub id, a folder or a tokenizer.json. Needs `tokenizer`."
+    )
+    searchable_pdf: bool = Field(False, description="Write a copy of each scan with an invisible text layer.")
+
     vlm_url: HttpUrl | None = Field(None, description="An OpenAI-compatible server, ending in `/v1`.")
     vlm_local: str | None = Field(
         None, description="A hub id or folder of a VLM to run in process, in place of a server. Needs `torch`."
@@ -96,10 +104,10 @@ class Settings(BaseSettings):
         return values
 
 
-def load_settings(password: str | None = None) -> Settings:
-    """Settings from the environment and `.env`, with a one-line error for a bad value."""
+def load_settings(password: str | None = None, **given: Any) -> Settings:
+    """From the environment and `.env`, with a one-line error for a bad value. What is given, unless None, is first."""
     try:
-        return Settings() if password is None else Settings(password=SecretStr(password))
+        return Settings(**{name: value for name, value in {"password": password, **given}.items() if value is not None})
     except ValidationError as error:
         problem = error.errors()[0]
         raise UsageError(f"FOLIOFLOW_{str(problem['loc'][0]).upper()}: {problem['msg']}") from None

@@ -3,13 +3,14 @@ import json
 import shutil
 
 import duckdb
+import pypdfium2
 import pytest
 from prefect import get_client
 from prefect.client.schemas.filters import ArtifactFilter, FlowRunFilter
 
 from folioflow.flows.parse import parse
 from folioflow.store.tree import Tree
-from tests.support.documents import CROPS, EXAMPLES, letter, otsl
+from tests.support.documents import CROPS, EXAMPLES, PROSE, Pdf, letter, otsl
 from tests.support.runs import current_texts, documents, rows, run_parse
 from tests.support.vlm_server import HANG
 from tests.support.waiting import until
@@ -259,3 +260,33 @@ async def test_a_run_shows_named_tasks_progress_and_a_summary(source, out, vlm):
     assert shown["progress"] == 100
     assert "2 documents: 1 completed, 1 refused" in shown["markdown"]
     assert r"| b\|\*.pdf | refused | unsupported content" in shown["markdown"]
+
+
+async def test_a_new_budget_rechunks_without_opening_the_source(tmp_path, monkeypatch):
+    source = Pdf().text(PROSE).save(tmp_path / "in/a.pdf")
+    (tmp_path / "in/empty.pdf").touch()
+    await run_parse("in", out="out")
+    assert [row["text"] for row in rows("out", "chunks")] == [PROSE]
+    monkeypatch.setattr("folioflow.tasks.storage.fetch", None)
+
+    assert await run_parse(source.parent, out="out", chunk_size=150) == {"documents": 2, "unchanged": 2}
+
+    chunks = rows("out", "chunks")
+    assert (len(chunks), " ".join(row["text"] for row in chunks)) == (2, PROSE)
+    assert {row["revision"] for row in chunks} == {documents("out")["a.pdf"]["revision"]}
+
+
+async def test_a_searchable_copy_is_made_from_the_cache_and_goes_with_its_revision(tmp_path):
+    letter(tmp_path / "in/digital.pdf", "Typed.")
+    Pdf().text("The ferry leaves every hour.").image().save(tmp_path / "in/scan.png")
+    await run_parse("in", out="out")
+
+    assert (await run_parse("in", out="out", searchable_pdf=True))["pages_cached"] == 2
+    (copy,) = (tmp_path / "out/searchable").iterdir()
+    text = pypdfium2.PdfDocument(copy.read_bytes())[0].get_textpage().get_text_range()
+    assert (copy.name, text.strip()) == ("scan.png.pdf", "The ferry leaves every hour.")
+    assert (await run_parse("in", out="out", searchable_pdf=True))["unchanged"] == 2
+
+    Pdf().text("Closed.").image().save(tmp_path / "in/scan.png")
+    await run_parse("in", out="out")
+    assert not copy.exists()

@@ -22,7 +22,7 @@ def test_the_documents_row_is_written_last_and_old_pictures_go_after_it(tmp_path
 
     publish(tree, with_picture(tmp_path, "new.jpg"), tmp_path, keep_headers=False)
 
-    assert steps == ["d", "markdown", "json", "pages", "blocks", "documents", "delete old.jpg"]
+    assert steps == ["d", "markdown", "json", "pages", "blocks", "chunks", "documents", "delete old.jpg"]
 
 
 def test_names_that_a_disk_takes_for_one_do_not_overwrite_each_other(tmp_path):

@@ -1,4 +1,4 @@
-"""moto's S3 server as a process: `python s3_server.py PORT FLAG`. It answers 503 while the file FLAG exists."""
+"""moto's S3 server as a process: `python s3_server.py PORT FLAG`. It prints its port, and fails while FLAG exists."""
 
 import logging
 import sys
@@ -6,7 +6,7 @@ import threading
 from pathlib import Path
 
 from moto.moto_server.werkzeug_app import create_backend_app
-from werkzeug.serving import run_simple
+from werkzeug.serving import make_server
 
 if __name__ == "__main__":
     store, flag, turn = create_backend_app("s3"), Path(sys.argv[2]), threading.Lock()
@@ -21,4 +21,6 @@ if __name__ == "__main__":
         return [b"<Error><Code>ServiceUnavailable</Code><Message>as scripted</Message></Error>"]
 
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
-    run_simple("127.0.0.1", int(sys.argv[1]), app, threaded=True)
+    server = make_server("127.0.0.1", int(sys.argv[1]), app, threaded=True)
+    print(server.port, flush=True)
+    server.serve_forever()

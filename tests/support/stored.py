@@ -30,7 +30,7 @@ def put_ledger(file, pages, word="Sheet", table=CROPS):
 def snapshot(out):
     """Every row of every table, duplicates included, and every Markdown and JSON file."""
     found = {file.below(out): file.read() for folder in ("markdown", "json") for file in (out / folder).files()}
-    for table in ("documents", "pages", "blocks"):
+    for table in ("documents", "pages", "blocks", "chunks"):
         rows = pyarrow.dataset.dataset((out / "parquet" / table).path, filesystem=out.fs).to_table().to_pylist()
         assert rows
         found[table] = sorted(map(repr, rows))

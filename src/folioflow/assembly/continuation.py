@@ -4,6 +4,7 @@ The pieces stay blocks of their own, so that each keeps its page and its box; `c
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from folioflow.document import FURNITURE, PICTURES, Block, Page, Table
 from folioflow.regions import Region
@@ -11,6 +12,11 @@ from folioflow.text import ends_sentence, is_right_to_left, is_unspaced, join_li
 
 _ASIDES = {*FURNITURE, "footnote"}
 _FLOATS = {*PICTURES, "caption", "table"}
+
+
+class Placed(NamedTuple):
+    page: int
+    block: Block
 
 
 def link_pieces(pages: Sequence[tuple[int, Sequence[Region]]]) -> None:
@@ -93,23 +99,29 @@ def _has_own_header(table: Table) -> bool:
 
 def whole_blocks(pages: Iterable[Page]) -> Iterator[Block | Page]:
     """The blocks in reading order, each with its continuations joined on. A page that failed stands for itself."""
-    chains: list[list[Block] | Page] = []
-    open_chains: dict[bool, list[Block]] = {}
+    return (chain if isinstance(chain, Page) else joined(chain) for chain in chains(pages))
+
+
+def chains(pages: Iterable[Page]) -> list[list[Placed] | Page]:
+    """The same, with each block's pieces still apart."""
+    found: list[list[Placed] | Page] = []
+    open_chains: dict[bool, list[Placed]] = {}
     for page in pages:
         if page.error:
-            chains.append(page)
+            found.append(page)
         for block in page.blocks:
             is_table = block.kind == "table"
             if block.continues and is_table in open_chains:
-                open_chains[is_table].append(block)
+                open_chains[is_table].append(Placed(page.number, block))
                 continue
-            chains.append(chain := [block])
+            found.append(chain := [Placed(page.number, block)])
             if block.kind in ("table", "paragraph", "list_item"):
                 open_chains[is_table] = chain
-    return (chain if isinstance(chain, Page) else _join(chain) for chain in chains)
+    return found
 
 
-def _join(pieces: Sequence[Block]) -> Block:
+def joined(chain: Sequence[Placed]) -> Block:
+    pieces = [placed.block for placed in chain]
     first = pieces[0]
     if len(pieces) == 1:
         return first

@@ -11,6 +11,7 @@ from folioflow.cli.cache import cache
 from folioflow.cli.console import say
 from folioflow.cli.convert import convert
 from folioflow.cli.doctor import doctor
+from folioflow.cli.index import changes, compact
 from folioflow.cli.inspect import inspect
 from folioflow.cli.models import models
 from folioflow.cli.parse import parse
@@ -24,6 +25,8 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 app.command()(parse)
 app.command()(convert)
 app.command()(inspect)
+app.command()(changes)
+app.command()(compact)
 app.command()(vision)
 app.command()(doctor)
 app.add_typer(models, name="models")

@@ -35,6 +35,15 @@ def parse(
     delete_missing: Annotated[
         bool, typer.Option("--delete-missing", help="Delete results whose source is gone.")
     ] = False,
+    chunk_size: Annotated[
+        int | None, typer.Option(min=16, help="The most a chunk holds: 1500 characters, or 256 tokens, by default.")
+    ] = None,
+    chunk_tokenizer: Annotated[
+        str | None, typer.Option(metavar="ID_OR_PATH", help="A Hugging Face tokenizer that measures chunks.")
+    ] = None,
+    searchable_pdf: Annotated[
+        bool | None, typer.Option("--searchable-pdf", help="Write a copy of each scan with a text layer.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON on standard output.")] = False,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show Prefect's logs.")] = False,
 ) -> None:
@@ -59,7 +68,10 @@ def parse(
         reprocess=reprocess,
         delete_missing=delete_missing,
     )
-    plan = asyncio.run(_plan(request, load_settings(password)))
+    settings = load_settings(
+        password, chunk_size=chunk_size, chunk_tokenizer=chunk_tokenizer, searchable_pdf=searchable_pdf
+    )
+    plan = asyncio.run(_plan(request, settings))
     summary = Summary.before(plan)
     extra: dict[str, object] = {}
     if dry_run:
@@ -68,6 +80,8 @@ def parse(
         _run(plan, summary, verbose)
     if delete_missing:
         extra["deleted"] = summary.deleted
+    if summary.rechunked:
+        extra["rechunked"] = summary.rechunked
     seconds = time.monotonic() - started
     _report(summary, f"{seconds:.1f} s" + (". Nothing was done (--dry-run)" if dry_run else f". Results in {out}"))
     if as_json:

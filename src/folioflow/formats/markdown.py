@@ -1,6 +1,7 @@
 """CommonMark with pipe tables and `$` maths. A table is HTML only if its cells span."""
 
 import re
+from collections.abc import Iterable
 
 from folioflow.assembly.continuation import whole_blocks
 from folioflow.document import FURNITURE, PICTURES, Block, Cell, Document, Page, Table
@@ -28,6 +29,15 @@ def to_markdown(document: Document, *, keep_headers: bool = False, figures: str 
             indents.clear()
             out += ["\n\n", text]
     return "".join(out[1:]) + "\n" if out else ""
+
+
+def block_markdown(block: Block) -> str:
+    """One block on its own, without its picture."""
+    return _list_item(block, []) if block.kind == "list_item" and block.text.strip() else _block(block, None)
+
+
+def pipe_row(cells: Iterable[str], maths: bool = False) -> str:
+    return "| " + " | ".join(escaping.inline(cell, maths).replace("|", "\\|") for cell in cells) + " |"
 
 
 def _block(block: Block, figures: str | None) -> str:
@@ -65,9 +75,8 @@ def _table(table: Table, maths: bool) -> str:
     if any(cell.row_span > 1 or cell.column_span > 1 for cell in table.cells):
         rows = ("".join(_html_cell(cell, table, maths) for cell in row) for row in table.by_row())
         return "\n".join(["<table>", *(f"<tr>{row}</tr>" for row in rows), "</table>"])
-    cells = [[escaping.inline(cell.text, maths).replace("|", "\\|") for cell in row] for row in table.by_row()]
-    cells.insert(1, ["---"] * table.columns)
-    return "\n".join(f"| {' | '.join(row)} |" for row in cells)
+    first, *others = (pipe_row((cell.text for cell in row), maths) for row in table.by_row())
+    return "\n".join([first, pipe_row(["---"] * table.columns), *others])
 
 
 def _html_cell(cell: Cell, table: Table, maths: bool) -> str:

@@ -59,6 +59,10 @@ def render_page(path: Path, index: int, password: str | None) -> PageContent:
 
 @lru_cache(maxsize=4)
 def _open(path: Path, password: str | None, opening: int) -> Any:
+    return open_pdf(path, password)
+
+
+def open_pdf(path: Path, password: str | None) -> Any:
     # pypdfium2's own opener reports a file with no pages by whatever error PDFium last had, with any file.
     handle = pdfium.FPDF_LoadDocument(os.fsencode(path), password and password.encode())
     if not handle:
@@ -71,7 +75,7 @@ def _open(path: Path, password: str | None, opening: int) -> Any:
             raise RefusedError("the PDF is locked; give its password with --password or FOLIOFLOW_PASSWORD")
         try:
             # One password serves a whole batch, in which other files may have an owner's password alone.
-            return _open(path, None, opening)
+            return open_pdf(path, None)
         except RefusedError:
             raise RefusedError("the PDF is locked, and the password given does not open it") from None
     document = pypdfium2.PdfDocument(handle)

@@ -14,6 +14,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
+from folioflow.chunking.budget import DEFAULT, Budget
 from folioflow.document import Status
 from folioflow.files import Location
 from folioflow.store.bounded import batched, scratch_database
@@ -39,6 +40,10 @@ class Entry(BaseModel):
     expired: bool = False
     """Retention deleted its results. They are not made again until the source changes."""
     pipeline: str = ""
+    budget: Budget | None = DEFAULT
+    """What its chunks were cut to. None while a run cuts them anew."""
+    searchable: bool = False
+    """A searchable copy was asked for, and made if it is a scan."""
     conditions: str | None = None
     """For a document that did not complete, a digest of the limits and the password that it met."""
     attempts: int = 0
@@ -73,8 +78,8 @@ class Manifest:
             self._unsaved.append(entry)
 
     def announce(self, entries: Iterable[Entry]) -> None:
-        """Store, before any of their files is touched, that these documents are being worked on."""
-        self._append(self._dated(entry.model_copy(update={"status": None})) for entry in entries)
+        """Store, before any of their files is touched, what the next run is to believe if this one dies."""
+        self._append(map(self._dated, entries))
 
     def save(self) -> None:
         # A cancelled caller leaves its thread running, which must not drop entries that it did not write.

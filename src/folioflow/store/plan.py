@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from folioflow.chunking.budget import Budget
 from folioflow.files import Location
 from folioflow.hashing import digest
 from folioflow.inputs import Input, stamp_of
@@ -45,6 +46,10 @@ class Plan:
             settings.max_file_mb, settings.max_pages, settings.max_megapixels, settings.page_timeout, password
         )
 
+    @cached_property
+    def budget(self) -> Budget:
+        return Budget.of(self.settings.chunk_size, self.settings.chunk_tokenizer)
+
     def is_settled(self, entry: Entry) -> bool:
         """Whether parsing the same content again would be of no use."""
         if entry.expired and entry.status and not self.request.reprocess:
@@ -54,6 +59,7 @@ class Plan:
             or entry.status is None
             or entry.pipeline != self.pipeline
             or entry.doc_id in self.broken
+            or (self.settings.searchable_pdf and not entry.searchable and entry.status != "refused")
         ):
             return False
         if entry.status == "completed":
@@ -61,8 +67,14 @@ class Plan:
         given_up = entry.status == "refused" or entry.attempts >= MAX_ATTEMPTS
         return given_up and entry.conditions == self.conditions and not self.request.retry_failed
 
-    def is_done(self, entry: Entry, item: Input) -> bool:
+    def is_read(self, entry: Entry, item: Input) -> bool:
         return bool(item.stamp) and entry.stamps.get(item.source) == item.stamp and self.is_settled(entry)
+
+    def is_chunked(self, entry: Entry) -> bool:
+        return entry.expired or entry.budget == self.budget
+
+    def is_done(self, entry: Entry, item: Input) -> bool:
+        return self.is_read(entry, item) and self.is_chunked(entry)
 
     def covers(self, entry: Entry, item: Input, content_hash: str) -> bool:
         """Whether the entry holds for an input that was only touched, or is a copy. A move changes its row."""
@@ -71,9 +83,18 @@ class Plan:
         return entry.source == item.source or Location.of(entry.source).info() is not None
 
     def announce(self) -> None:
-        firsts = (claims[0] for claims in self.work)
-        entries = (self.manifest.get(i.doc_id) or Entry(doc_id=i.doc_id, name=i.name, source=i.source) for i in firsts)
-        self.manifest.announce([*entries, *self.missing])
+        self.manifest.announce([*(self._unfinished(claims) for claims in self.work), *map(_unsettled, self.missing)])
+
+    def _unfinished(self, claims: Sequence[Input]) -> Entry:
+        """What is true of a document if this run dies over it."""
+        item = claims[0]
+        entry = self.manifest.get(item.doc_id) or Entry(doc_id=item.doc_id, name=item.name, source=item.source)
+        only_chunks = all(self.is_read(entry, claim) for claim in claims)
+        return entry.model_copy(update={"budget": None}) if only_chunks else _unsettled(entry)
+
+
+def _unsettled(entry: Entry) -> Entry:
+    return entry.model_copy(update={"status": None})
 
 
 def make_plan(request: ParseRequest, settings: Settings, pipeline: str) -> Plan:
@@ -114,6 +135,8 @@ def _sort_inputs(plan: Plan) -> None:
         else:
             claims[item.doc_id].insert(0 if entry and entry.source == item.source else len(claims[item.doc_id]), item)
     plan.work = list(claims.values())
+    if plan.work:
+        plan.budget.check()
 
 
 def is_orphan(entry: Entry, root: Location) -> bool:

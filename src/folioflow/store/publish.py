@@ -3,11 +3,12 @@
 from contextlib import suppress
 from pathlib import Path
 
+from folioflow.chunking.budget import DEFAULT, Budget
 from folioflow.document import Document
 from folioflow.errors import RefusedError
 from folioflow.files import Location
 from folioflow.formats.markdown import to_markdown
-from folioflow.formats.parquet import read_documents_row, to_parquet
+from folioflow.store.parquet import read_documents_row, to_parquet
 from folioflow.store.tree import CONTENT_TABLES, Tree
 
 # The longest file name on most disks, less ".json".
@@ -44,7 +45,14 @@ def check_owner(tree: Tree, doc_id: str, source: str, content_hash: str | None) 
     return current
 
 
-def publish(tree: Tree, document: Document, figures: Path, keep_headers: bool) -> None:
+def publish(
+    tree: Tree,
+    document: Document,
+    figures: Path,
+    keep_headers: bool,
+    budget: Budget = DEFAULT,
+    searchable: Path | None = None,
+) -> None:
     current = check_owner(tree, document.doc_id, document.source, document.content_hash)
     row = tree.table("documents", document.doc_id)
     is_read = document.status in ("completed", "partial")
@@ -64,11 +72,29 @@ def publish(tree: Tree, document: Document, figures: Path, keep_headers: bool) -
             tree.markdown(document.name), to_markdown(document, keep_headers=keep_headers, figures=link).encode()
         )
         tree.write(tree.json(document.name), document.model_dump_json().encode())
+        if searchable:
+            tree.write(tree.searchable(document.name), searchable.read_bytes())
+        elif current and current.content_hash != document.content_hash:
+            tree.searchable(document.name).delete()
     for table in (*CONTENT_TABLES, "documents"):
-        tree.write(tree.table(table, document.doc_id), to_parquet(document, table))
+        tree.write(tree.table(table, document.doc_id), to_parquet(document, table, budget))
     for old in folder.files() if current else ():
         if old.name not in pictures:
             old.delete()
+
+
+def rechunk(tree: Tree, doc_id: str, name: str, budget: Budget) -> bool:
+    """From the stored JSON. False if that is damaged, or of another revision than the row names."""
+    row = read_documents_row(tree.table("documents", doc_id).read() or b"")
+    if row and not row.page_count:
+        return True  # it was never read, so it has no chunks
+    try:
+        document = Document.model_validate_json(tree.json(name).read() or b"")
+    except ValueError:
+        return False
+    if is_current := row is not None and row.revision == document.revision:
+        tree.write(tree.table("chunks", doc_id), to_parquet(document, "chunks", budget))
+    return is_current
 
 
 def _check_spelling(tree: Tree, name: str, current: Document | None) -> None:
@@ -86,6 +112,6 @@ def withdraw(tree: Tree, doc_id: str, name: str) -> None:
     # A name that was refused was never made into a path.
     with suppress(RefusedError):
         check_name(name)
-        files = tree.contents(doc_id, name)
+        files = [*tree.contents(doc_id, name), tree.searchable(name)]
     for file in (*files, *tree.figures(doc_id).files()):
         file.delete()

@@ -34,6 +34,7 @@ class Summary:
     pages_cached: int = 0
     vlm_requests: int = 0
     deleted: int = 0
+    rechunked: int = 0
     running: int = 0
     pages_found: int = 0
     steps: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -83,6 +84,8 @@ class Summary:
             parts.append(f"{_counted(self.pages, 'page')}, {self.pages_cached} from the cache")
         if self.vlm_requests:
             parts.append(_counted(self.vlm_requests, "VLM request"))
+        if self.rechunked:
+            parts.append(f"{self.rechunked} re-chunked")
         if self.deleted:
             parts.append(f"{self.deleted} deleted")
         return "; ".join(parts)

@@ -6,8 +6,8 @@ from folioflow.files import Location
 from folioflow.inputs import DEFAULT_COLLECTION
 
 STATE_FOLDER = ".folioflow"
-RESULT_FOLDERS = ("markdown", "json", "figures", "parquet", "collections")
-CONTENT_TABLES = ("pages", "blocks")
+RESULT_FOLDERS = ("markdown", "json", "figures", "parquet", "delta", "searchable", "collections")
+CONTENT_TABLES = ("pages", "blocks", "chunks")
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,10 @@ class Tree:
     def inbox(self) -> Location:
         return self.out / STATE_FOLDER / "inbox"
 
+    @property
+    def compacting(self) -> Location:
+        return self.out / STATE_FOLDER / "compacting" / f"{self.collection}.json"
+
     def lock(self, doc_id: str) -> Location:
         return self.out / STATE_FOLDER / "locks" / f"{doc_id}.json"
 
@@ -51,6 +55,12 @@ class Tree:
 
     def table(self, table: str, doc_id: str) -> Location:
         return self.base / "parquet" / table / f"{doc_id}.parquet"
+
+    def delta(self, table: str) -> Location:
+        return self.base / "delta" / table
+
+    def searchable(self, name: str) -> Location:
+        return self.base / "searchable" / f"{name}.pdf"
 
     def figures(self, doc_id: str) -> Location:
         return self.base / "figures" / doc_id

@@ -5,7 +5,7 @@ import pytest
 
 from folioflow.document import Block, Page
 from folioflow.errors import FolioflowError
-from folioflow.formats.parquet import SCHEMAS, read_documents_row, to_parquet
+from folioflow.store.parquet import SCHEMAS, read_documents_row, to_parquet
 from tests.support.reading import block, document_of, table_of
 
 TABLE = block("a\tb", "table", table=table_of([["a", "b"]]), flags=["vlm_looped"])

@@ -7,12 +7,14 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from folioflow.chunking.budget import DEFAULT, Budget
+from folioflow.chunking.chunks import chunks_of
 from folioflow.document import Document
 from folioflow.errors import FolioflowError
 
 FORMAT_VERSION = 1
 _VERSION_KEY = b"folioflow.format_version"
-_ROWS_PER_GROUP = 10_000
+_ROWS_PER_GROUP = 2000
 
 Row = dict[str, Any]
 
@@ -62,11 +64,25 @@ SCHEMAS = {
             {"rows": pa.int32(), "columns": pa.int32(), "header_rows": pa.int32(), "cells": pa.list_(_CELL)}
         ),
     ),
+    "chunks": _schema(
+        id=pa.string(),
+        name=pa.string(),
+        position=pa.int32(),
+        kind=pa.string(),
+        text=pa.string(),
+        section=pa.list_(pa.string()),
+        page_start=pa.int32(),
+        page_end=pa.int32(),
+        boxes=pa.list_(pa.struct({"page": pa.int32(), "box": pa.list_(pa.float64())})),
+        flags=pa.list_(pa.string()),
+        needs_review=pa.bool_(),
+    ),
 }
 
 
-def to_parquet(document: Document, table: str) -> bytes:
-    sink, rows = pa.BufferOutputStream(), _ROWS[table](document)
+def to_parquet(document: Document, table: str, budget: Budget = DEFAULT) -> bytes:
+    sink = pa.BufferOutputStream()
+    rows = _chunks(document, budget) if table == "chunks" else _ROWS[table](document)
     with pq.ParquetWriter(sink, SCHEMAS[table], compression="zstd") as writer:
         while group := list(islice(rows, _ROWS_PER_GROUP)):
             keyed = [{"doc_id": document.doc_id, "revision": document.revision, **row} for row in group]
@@ -74,15 +90,21 @@ def to_parquet(document: Document, table: str) -> bytes:
     return bytes(sink.getvalue())
 
 
-def read_documents_row(data: bytes) -> Document | None:
-    """The document, without its pages, that a file of the `documents` table describes. None if it is damaged."""
+def read_table(data: bytes) -> Any | None:
+    """The rows of one file, as an Arrow table. None if it is damaged."""
     try:
         table = pq.ParquetFile(pa.BufferReader(data)).read(use_threads=False)
     except (pa.ArrowException, OSError):
         return None
     if int((table.schema.metadata or {}).get(_VERSION_KEY, FORMAT_VERSION)) > FORMAT_VERSION:
         raise FolioflowError("the output was written by a newer folioflow; upgrade this one")
-    return Document.model_validate(table.to_pylist()[0])
+    return table
+
+
+def read_documents_row(data: bytes) -> Document | None:
+    """The document, without its pages, that a file of the `documents` table describes. None if it is damaged."""
+    table = read_table(data)
+    return Document.model_validate(table.to_pylist()[0]) if table else None
 
 
 def _documents(document: Document) -> Iterator[Row]:
@@ -113,6 +135,10 @@ def _blocks(document: Document) -> Iterator[Row]:
             "position": position,
             "needs_review": block.needs_review,
         }
+
+
+def _chunks(document: Document, budget: Budget) -> Iterator[Row]:
+    return (chunk.model_dump(mode="json") for chunk in chunks_of(document, budget))
 
 
 _ROWS = {"documents": _documents, "pages": _pages, "blocks": _blocks}

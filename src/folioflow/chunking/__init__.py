@@ -1,0 +1,1 @@
+"""Cutting a document into passages for an index."""

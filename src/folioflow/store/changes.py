@@ -1,0 +1,121 @@
+"""What has changed in an output since an indexer last asked.
+
+The indexer's state file holds what it was given, and is compared with a listing. A time or a sequence number would
+miss a document that a slow worker published late.
+"""
+
+import json
+import os
+import sqlite3
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
+
+from pydantic import BaseModel
+
+from folioflow.document import Chunk
+from folioflow.errors import UsageError
+from folioflow.hashing import digest
+from folioflow.inputs import DEFAULT_COLLECTION
+from folioflow.store.results import current_chunks, open_output, versions
+from folioflow.store.tree import Tree
+
+FORMAT_VERSION = 1
+_APPLICATION = int.from_bytes(b"ffch")
+# `chunks` maps each id to a digest of the chunk's place, or to null if the indexer may or may not have it.
+_COLUMNS = "(doc_id text primary key, version text, name text, chunks text)"
+
+
+class Change(BaseModel):
+    """What an index has to do for one document."""
+
+    doc_id: str
+    name: str
+    deleted: bool = False
+    added: list[Chunk] = []
+    """New text, to be embedded."""
+    moved: list[Chunk] = []
+    """The same text, so the same vector, with another section, page, box or flag."""
+    removed: list[str] = []
+
+
+@contextmanager
+def changes(
+    out: str | os.PathLike[str], state: str | os.PathLike[str], *, collection: str = DEFAULT_COLLECTION
+) -> Iterator[Iterator[Change]]:
+    """The changes since the last call with this `state` file. With a new file, that is everything.
+
+    Those that were taken count as done once the `with` block ends without an error. Otherwise they come again.
+    """
+    tree = open_output(out, collection)
+    with closing(_open_state(state)) as database:
+        with closing(_compare(tree, database)) as found:
+            yield found
+        with database:
+            database.execute("begin")
+            database.execute("insert or replace into given select * from taken")
+            database.execute("delete from given where chunks is null")
+
+
+def _open_state(path: str | os.PathLike[str]) -> sqlite3.Connection:
+    try:
+        database = sqlite3.connect(path, isolation_level=None, timeout=0, check_same_thread=False)
+    except sqlite3.Error as error:
+        raise UsageError(f"the state file {path} cannot be used: {error}") from None
+    try:
+        database.execute("pragma locking_mode = exclusive")
+        marks = [database.execute(f"pragma {mark}").fetchone()[0] for mark in ("application_id", "user_version")]
+        if marks != [_APPLICATION, FORMAT_VERSION] and database.execute("select 1 from sqlite_master").fetchone():
+            raise sqlite3.DatabaseError("another program, or a newer folioflow, wrote it")
+        database.executescript(
+            f"pragma application_id = {_APPLICATION}; pragma user_version = {FORMAT_VERSION};"
+            "pragma journal_mode = wal; pragma synchronous = normal;"
+            f"create table if not exists given {_COLUMNS}; create temp table taken {_COLUMNS};"
+            "create temp table listed (doc_id text primary key, version text)"
+        )
+    except sqlite3.Error as error:
+        database.close()
+        raise UsageError(f"the state file {path} cannot be used: {error}") from None
+    return database
+
+
+def _compare(tree: Tree, database: sqlite3.Connection) -> Generator[Change, None, None]:
+    with database:
+        database.execute("begin")
+        database.executemany("insert into listed values (?, ?)", versions(tree))
+        database.execute(
+            "create temp table due as "
+            "select doc_id, null as version from given where doc_id not in (select doc_id from listed) union all "
+            "select doc_id, listed.version from listed left join given using (doc_id) "
+            "where given.version is not listed.version"
+        )
+    for doc_id, version in database.execute("select * from due"):
+        name, had = database.execute("select name, chunks from given where doc_id = ?", [doc_id]).fetchone() or (
+            "",
+            "{}",
+        )
+        before: dict[str, str | None] = json.loads(had)
+        # One that the listing lacks is asked for by name too.
+        document, chunks = current_chunks(tree, doc_id) or (None, [])
+        now = {chunk.id: _place(chunk) for chunk in chunks}
+        change = Change(
+            doc_id=doc_id,
+            name=document.name if document else name,
+            deleted=document is None,
+            added=[chunk for chunk in chunks if not before.get(chunk.id)],
+            moved=[chunk for chunk in chunks if before.get(chunk.id) not in (None, now[chunk.id])],
+            removed=[chunk_id for chunk_id in before if chunk_id not in now],
+        )
+        is_news = change.added or change.moved or change.removed
+        if is_news:
+            # Stored first: if the indexer dies and the document changes again, these ids must still be removed.
+            unsure = before | {chunk.id: "?" for chunk in change.moved}
+            unsure |= dict.fromkeys([*change.removed, *(chunk.id for chunk in change.added)])
+            database.execute("replace into given values (?, null, ?, ?)", [doc_id, change.name, json.dumps(unsure)])
+        taken = [doc_id, version, change.name, json.dumps(now) if document else None]
+        database.execute("insert into taken values (?, ?, ?, ?)", taken)
+        if is_news:
+            yield change
+
+
+def _place(chunk: Chunk) -> str:
+    return digest(chunk.model_dump(mode="json", exclude={"revision", "position"}), length=12)
