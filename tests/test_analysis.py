@@ -17,6 +17,7 @@ class Model:
     """A layout model that is trusted, and finds what it is told to."""
 
     detections: list
+    layout_may_lead = True
 
     def layout(self, image):
         return Layout(self.detections, authoritative=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 from folioflow.content import PageContent, Word
 from folioflow.document import PICTURES
@@ -9,7 +10,7 @@ from folioflow.geometry import Box
 from folioflow.layout.blocks import region_of
 from folioflow.layout.lines import Line, find_lines
 from folioflow.layout.page import divide, follow_model, survey
-from folioflow.layout.sheet import Part, Sheet, words_in
+from folioflow.layout.sheet import Opinion, Part, Sheet, words_in
 from folioflow.layout.tables.grid import build_table
 from folioflow.raster import Turn, ink_of
 from folioflow.regions import PageAnalysis, Region
@@ -62,9 +63,10 @@ def _lay_out(
         for word in words
         if word.index not in own
     ]
-    layout = vision.layout(image)
-    sheet = survey(image, group, others, [turn.to_upright(box) for box in content.pictures], layout.detections)
-    return sheet, follow_model(sheet) if layout.authoritative else divide(sheet)
+    layout = cache(lambda: vision.layout(image))
+    opinion = Opinion(lambda: layout().detections)
+    sheet = survey(image, group, others, [turn.to_upright(box) for box in content.pictures], opinion)
+    return sheet, follow_model(sheet) if vision.layout_may_lead and layout().authoritative else divide(sheet)
 
 
 def _absorb(part: Part, direction: Turn, place: Box, hosts: Sequence[Part], turn: Turn, sheet: Sheet) -> bool:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -9,7 +10,7 @@ import numpy as np
 
 from folioflow.document import Reader
 from folioflow.geometry import Box
-from folioflow.raster import Image, cut
+from folioflow.raster import Image, clear
 
 # Stands for a line that OCR saw and could not read.
 UNREADABLE = "\ufffd"
@@ -42,16 +43,17 @@ class Word:
     def is_diagonal(self) -> bool:
         return self.reader == "text_layer" and self.angle % 90 != 0
 
-    def erase_from(self, mask: Image) -> None:
-        """A diagonal word, as in a watermark, covers only a stripe of its box."""
-        margin = 0.15 * self.size + 1
-        if not self.is_diagonal:
-            cut(mask, self.box.grow(margin))[:] = 0
-            return
+
+def erase(words: Sequence[Word], mask: Image) -> None:
+    """A diagonal word, as in a watermark, covers only a stripe of its box."""
+    square = [word for word in words if not word.is_diagonal]
+    margins = 0.15 * np.array([word.size for word in square]) + 1
+    clear(mask, [word.box for word in square], margins, margins)
+    for word in (word for word in words if word.is_diagonal):
         stripe = (
-            (self.box.cx, self.box.cy),
-            (math.hypot(self.box.width, self.box.height), self.size + 2 * margin),
-            self.angle,
+            (word.box.cx, word.box.cy),
+            (math.hypot(word.box.width, word.box.height), 1.3 * word.size + 2),
+            word.angle,
         )
         cv2.fillConvexPoly(mask, cv2.boxPoints(stripe).astype(np.int32), 0)
 

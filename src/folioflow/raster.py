@@ -1,6 +1,7 @@
 """Cutting and turning page images, which are RGB arrays of height × width × 3."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -55,9 +56,11 @@ def ink_of(image: Image) -> Image:
 
 def blobs(mask: Image) -> list[Box]:
     """The bounding box of each connected patch of a mask."""
+    if not cv2.hasNonZero(mask):
+        return []
     contours, nesting = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     # Two-level nesting lists a patch within another's hole as outermost too; only holes have a parent.
-    outer = (cv2.boundingRect(contours[i]) for i in (np.flatnonzero(nesting[0, :, 3] < 0).tolist() if contours else ()))
+    outer = (cv2.boundingRect(contours[i]) for i in np.flatnonzero(nesting[0, :, 3] < 0).tolist())
     return [Box(x, y, x + width, y + height) for x, y, width, height in outer]
 
 
@@ -113,8 +116,27 @@ def enclose(points: Image) -> Box:
 
 def long_runs(mask: Image, width: int, height: int) -> Image:
     """What is left of a mask where a solid bar of this size fits into it."""
-    bar = np.ones((height | 1, width | 1), np.uint8)
-    return cv2.morphologyEx(mask, cv2.MORPH_OPEN, bar, borderType=cv2.BORDER_CONSTANT, borderValue=0)
+    runs = np.zeros_like(mask)
+    # Opening costs the bar's length at every pixel, so it is spared the rows and columns that cannot hold one.
+    rows, columns = (
+        np.flatnonzero(cv2.reduce(mask, axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S) >= side)
+        for axis, side in ((1, max(1, width)), (0, max(1, height)))
+    )
+    if rows.size and columns.size:
+        window = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+        bar = np.ones((height | 1, width | 1), np.uint8)
+        runs[window] = cv2.morphologyEx(
+            mask[window], cv2.MORPH_OPEN, bar, borderType=cv2.BORDER_CONSTANT, borderValue=0
+        )
+    return runs
+
+
+def clear(mask: Image, boxes: Sequence[Box], dx: Image | float, dy: Image | float) -> None:
+    """Zero the mask under many boxes, each grown by its margins."""
+    x0, y0, x1, y1 = np.array(boxes).reshape(-1, 4).T
+    edges = np.stack([np.floor(x0 - dx), np.floor(y0 - dy), np.ceil(x1 + dx), np.ceil(y1 + dy)], axis=1)
+    for left, top, right, bottom in edges.clip(0, max(mask.shape)).astype(int).tolist():
+        mask[top:bottom, left:right] = 0
 
 
 def cut_upright(image: Image, box: Box, rotation: float) -> Image:

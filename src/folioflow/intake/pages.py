@@ -1,17 +1,22 @@
 """Opening a file of any format, and parking its rendered pages on disk so that only references travel."""
 
 import hashlib
+import marshal
 import pickle
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
 
-from folioflow.content import PageContent
+from folioflow.content import PageContent, Word
 from folioflow.errors import RefusedError
+from folioflow.geometry import Box
 from folioflow.intake.sniff import sniff
 from folioflow.raster import Image
 from folioflow.settings import Settings
+
+_FIELDS = attrgetter(*(field.name for field in fields(Word) if field.name != "box"))
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,9 @@ class Render:
         return np.asarray(np.load(self.path, mmap_mode="r"))
 
     def content(self) -> PageContent:
-        return PageContent(self.image(), *pickle.loads(self.path.with_suffix(".layer").read_bytes()))
+        scale, rows, pictures = pickle.loads(self.path.with_suffix(".layer").read_bytes())
+        words = [Word(text, Box(*box), *rest) for box, (text, *rest) in rows]
+        return PageContent(self.image(), scale, words, [Box(*box) for box in pictures])
 
     def discard(self) -> None:
         self.path.unlink()
@@ -53,12 +60,15 @@ def render(path: Path, number: int, scratch: Path, settings: Settings) -> Render
 
     is_pdf = sniff(path) == "pdf"
     content = pdf.render_page(path, number - 1, _password(settings)) if is_pdf else images.load_frame(path, number - 1)
-    layer = (content.scale, content.words, content.pictures)
+    # Plain tuples are stored and hashed several times as fast as objects.
+    words = [(tuple(word.box), _FIELDS(word)) for word in content.words]
+    layer = (content.scale, words, [tuple(box) for box in content.pictures])
     parked = scratch / f"page-{number}.npy"
     np.save(parked, content.image)
     parked.with_suffix(".layer").write_bytes(pickle.dumps(layer))
     digest = hashlib.sha256(np.ascontiguousarray(content.image).data)
-    digest.update(ascii((content.image.shape, layer)).encode())
+    # Version 2 of marshal writes equal values alike, whether or not they are one object. Pickle does not.
+    digest.update(marshal.dumps((content.image.shape, layer), 2))
     height, width = (round(side / content.scale, 1) for side in content.image.shape[:2])
     return Render(parked, digest.hexdigest(), width, height)
 

@@ -47,7 +47,7 @@ def render_page(path: Path, index: int, password: str | None) -> PageContent:
         width, height = page.get_size()
         bitmaps = list(_bitmaps(page))
         scale = min(_scale_for(bitmaps, width * height), math.sqrt(MAX_PAGE_PIXELS / (width * height)))
-        image = np.array(page.render(scale, rev_byteorder=True).to_numpy()[..., :3])
+        image = np.ascontiguousarray(page.render(scale, rev_byteorder=True).to_numpy()[..., :3])
         placement = Placement.of(page, scale)
         words = [*layer_words(page, placement), *form_words(page, placement)]
         shown = bounds(image)

@@ -20,8 +20,7 @@ class Placement:
     def box(self, place: Box) -> Box:
         left, right = place.x0 - self.visible.x0, place.x1 - self.visible.x0
         top, bottom = self.visible.y1 - place.y1, self.visible.y1 - place.y0
-        width, height = self.visible.width, self.visible.height
-        for _ in range(self.rotation // 90):
+        for turns in range(self.rotation // 90):
+            height = self.visible.width if turns % 2 else self.visible.height
             left, top, right, bottom = height - bottom, left, height - top, right
-            width, height = height, width
-        return Box(left, top, right, bottom).scale(self.scale, self.scale)
+        return Box(left * self.scale, top * self.scale, right * self.scale, bottom * self.scale)

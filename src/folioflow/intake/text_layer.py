@@ -3,6 +3,7 @@
 import ctypes
 import math
 import re
+import string
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
@@ -25,6 +26,14 @@ _ACCENTS = dict(
 _BEYOND_LATIN = re.compile(r"[\u0370-\u1dff\u2e80-\ud7ff\uff00-\uffef]")
 _ZERO_WIDTH = dict.fromkeys(map(ord, "\u200b\ufeff\u200e\u200f"))
 _ASCENT, _DESCENT = 0.8, 0.2
+# A word of plain letters with no accent near it, or else one character. Asking PDFium for each letter's box is slow.
+_TOKEN = re.compile(r"(?<![^ \r\n])(?<![^\n-_a-~].)[!-_a-~]+(?![^ \r\n])(?!.[^\n-_a-~])|.", re.S)
+
+
+# Digits are of one width in any font.
+_LETTERS = frozenset(string.ascii_letters)
+Widths = dict[str, dict[str, float]]
+"""Of each font's letters, in ems."""
 
 
 class _Run(NamedTuple):
@@ -42,7 +51,7 @@ class _Run(NamedTuple):
 
 
 class _Glyph(NamedTuple):
-    """`start` and `end` are measured along the direction of writing, `middle` across it."""
+    """A character, or a whole plain word. `start` and `end` go along the direction of writing, `middle` across it."""
 
     text: str
     start: float
@@ -53,45 +62,56 @@ class _Glyph(NamedTuple):
 
 def layer_words(page: Any, placement: Placement) -> list[Word]:
     textpage = page.get_textpage()
+    widths: Widths = defaultdict(dict)
     try:
-        groups = list(_group(_glyphs(textpage.raw)))
+        groups = list(_group(_glyphs(textpage.raw, widths)))
     finally:
         textpage.close()
-    fixed = _fixed_width_fonts(groups)
+    # Measured, since names such as NimbusMonL or F3 do not say.
+    fixed = {font for font, seen in widths.items() if len(seen) > 4 and max(seen.values()) < 1.08 * min(seen.values())}
     return [word for glyphs in groups if (word := _word(glyphs, fixed, placement)).text]
 
 
-def _fixed_width_fonts(words: list[list[_Glyph]]) -> set[str]:
-    """Measured, since names such as NimbusMonL or F3 do not say. Digits are of one width in any font."""
-    widths: dict[str, dict[str, float]] = defaultdict(dict)
-    for glyph in (glyph for word in words for glyph in word if "A" <= glyph.text <= "z" and not glyph.run.invisible):
-        widths[glyph.run.font][glyph.text] = (glyph.end - glyph.start) / glyph.run.size
-    return {font for font, seen in widths.items() if len(seen) > 4 and max(seen.values()) < 1.08 * min(seen.values())}
-
-
-def _glyphs(textpage: Any) -> Iterator[_Glyph | bool]:
+def _glyphs(textpage: Any, widths: Widths) -> Iterator[_Glyph | bool]:
     """Glyphs, and for each space whether the PDF holds it (True) or PDFium inferred it (False)."""
     rect = pdfium.FS_RECTF()
-    owner, run = None, None
-    for index in range(pdfium.FPDFText_CountChars(textpage)):
-        code = pdfium.FPDFText_GetUnicode(textpage, index)
-        text = chr(code) if code < 0x110000 else "\ufffd"
-        if text.isspace() and (code >= 32 or text in "\r\n\t"):
-            yield not pdfium.FPDFText_IsGenerated(textpage, index)
-            continue
-        if code in (2, 0xFFFE) and pdfium.FPDFText_IsHyphen(textpage, index):
-            text = "-"
-        text_object = pdfium.FPDFText_GetTextObject(textpage, index)
-        if not text_object:
-            continue
-        address = ctypes.addressof(text_object.contents)
-        if run is None or address != owner:
-            owner, run = address, _run(textpage, index, text_object)
+    runs: dict[int, _Run] = {}
+
+    def run_at(index: int) -> _Run | None:
+        if not (text_object := pdfium.FPDFText_GetTextObject(textpage, index)):
+            return None
+        if (address := ctypes.addressof(text_object.contents)) not in runs:
+            runs[address] = _run(textpage, index, text_object)
+        return runs[address]
+
+    def span(index: int, run: _Run) -> tuple[float, float, float]:
         pdfium.FPDFText_GetLooseCharBox(textpage, index, rect)
         x, y = (rect.left + rect.right) / 2, (rect.top + rect.bottom) / 2
         along = x * run.dx + y * run.dy
         half = (rect.right - rect.left if abs(run.dx) > 0.7 else rect.top - rect.bottom) / 2
-        yield _Glyph(text, along - half, along + half, y * run.dx - x * run.dy, run)
+        return along - half, along + half, y * run.dx - x * run.dy
+
+    def read(text: str, index: int) -> Iterator[_Glyph]:
+        last = index + len(text) - 1
+        run = run_at(index)
+        if last > index and (run is None or run is not run_at(last)):
+            yield from (glyph for i, letter in enumerate(text, index) for glyph in read(letter, i))
+        elif run:
+            first = span(index, run)
+            final = span(last, run) if last > index else first
+            yield _Glyph(text, min(first[0], final[0]), max(first[1], final[1]), first[2], run)
+            seen = widths[run.font]
+            for letter in () if run.invisible else _LETTERS.intersection(text).difference(seen):
+                start, end, _ = span(index + text.index(letter), run)
+                seen[letter] = (end - start) / run.size
+
+    codes = (pdfium.FPDFText_GetUnicode(textpage, i) for i in range(pdfium.FPDFText_CountChars(textpage)))
+    for token in _TOKEN.finditer("".join(chr(code) if code < 0x110000 else "\ufffd" for code in codes)):
+        text, index = token[0], token.start()
+        if text.isspace() and (text >= " " or text in "\r\n\t"):
+            yield not pdfium.FPDFText_IsGenerated(textpage, index)
+        else:
+            yield from read("-" if text in "\x02\ufffe" and pdfium.FPDFText_IsHyphen(textpage, index) else text, index)
 
 
 def _run(textpage: Any, index: int, text_object: Any) -> _Run:
@@ -175,8 +195,8 @@ def _is_stacked(above: _Glyph, below: _Glyph) -> bool:
     """Whether the two are neighbours in vertical Chinese or Japanese."""
     size = above.run.size
     in_line = (
-        min(above.end, below.end) - max(above.start, below.start) > 0.45 * size
-        and 0.7 * size < above.middle - below.middle < 1.15 * size
+        0.7 * size < above.middle - below.middle < 1.15 * size
+        and min(above.end, below.end) - max(above.start, below.start) > 0.45 * size
     )
     return in_line and is_unspaced(above.text) and is_unspaced(below.text)
 
@@ -191,9 +211,9 @@ def _word(glyphs: list[_Glyph], fixed: set[str], placement: Placement) -> Word:
     if len(glyphs) > 1 and _is_stacked(glyphs[0], glyphs[1]):
         # Columns read downwards from the right are lines on a page turned clockwise.
         low, high, angle = glyphs[-1].middle - run.size / 2, glyphs[0].middle + run.size / 2, angle + 90
-    xs, ys = zip(
-        *((s * run.dx - t * run.dy, s * run.dy + t * run.dx) for s in (start, end) for t in (low, high)), strict=True
-    )
+    dx, dy = run.dx, run.dy
+    xs = (start * dx - low * dy, start * dx - high * dy, end * dx - low * dy, end * dx - high * dy)
+    ys = (start * dy + low * dx, start * dy + high * dx, end * dy + low * dx, end * dy + high * dx)
     text = _spell(glyphs)
     return Word(
         text=text,

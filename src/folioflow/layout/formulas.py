@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from folioflow.content import Word
 from folioflow.geometry import Box, merge_touching, union
@@ -20,7 +21,12 @@ _NUMBER = re.compile(r"\(\s?[A-Z]?\.?\d{1,3}(?:[.-]\d{1,3})*[a-z]?\s?\)")
 
 def _is_maths(word: Word) -> bool:
     # TeX takes bullets and leader dots from its maths fonts.
-    return bool(word.text.strip("•.·")) and bool(_MATHS_FONT.search(word.font) or _SYMBOL.search(word.text))
+    return bool(_SYMBOL.search(word.text) or (_is_maths_font(word.font) and word.text.strip("•.·")))
+
+
+@lru_cache(maxsize=256)
+def _is_maths_font(font: str) -> bool:
+    return bool(_MATHS_FONT.search(font))
 
 
 def maths_share(words: Sequence[Word]) -> float:
@@ -85,11 +91,14 @@ def _pasted(sheet: Sheet, lines: Sequence[Line]) -> Iterator[Box]:
 def _fractions(sheet: Sheet, lines: Sequence[Line]) -> Iterator[Box]:
     """A short rule with text close above and below it, on a line that has a relation."""
     for bar in (rule for rule in sheet.rules.across if rule.width < 25 * sheet.em):
+        reach = bar.grow(12 * sheet.em, 0)
+        level = [line for line in lines if line.box.touches(reach)]
+        if not any(_RELATION.search(line.text) for line in level):
+            continue
         stacked = [word.box for word in sheet.words if bar.grow(2, 1.1 * word.size).holds(word.box)]
-        level = [line for line in lines if line.box.touches(bar.grow(12 * sheet.em, 0))]
         if stacked and min(box.cy for box in stacked) < bar.cy < max(box.cy for box in stacked):
             fraction = union([bar, *stacked])
-            if bar.width > 0.85 * fraction.width and any(_RELATION.search(line.text) for line in level):
+            if bar.width > 0.85 * fraction.width:
                 yield union([fraction, *(line.box for line in level if line.box.touches(bar.grow(2 * sheet.em, 0)))])
 
 

@@ -94,8 +94,7 @@ def _runs(part: Part, depth: float, gap: float, numbered: bool, kind: Kind, shee
         and not part.text.isupper()
     )
     signs = (
-        2.2 * sheet.score(kind, part.box)
-        + (1.0 if depth < 0.075 else 0.5 if depth < 0.11 else 0 if depth < 0.15 else -1.0)
+        (1.0 if depth < 0.075 else 0.5 if depth < 0.11 else 0 if depth < 0.15 else -1.0)
         + (0.7 if gap > 1.4 else 0.3 if gap > 0.9 else -0.5)
         + (0.6 if ratio < 0.93 else -2.0 if ratio > 1.3 else -0.5 if ratio > 1.1 else 0)
         + 0.8 * numbered
@@ -108,7 +107,9 @@ def _runs(part: Part, depth: float, gap: float, numbered: bool, kind: Kind, shee
         - 1.0 * (len(part.lines) > 1 and ratio > 0.95)
         - 1.5 * (bool(split_marker(part.text)[0]) or _opens_with_note_mark(part, kind))
     )
-    return signs >= 1.9
+    if 0.5 < signs < 1.9:
+        sheet.opinion.ask()
+    return signs + 2.2 * sheet.score(kind, part.box) >= 1.9
 
 
 def _is_only_title(part: Part, sheet: Sheet) -> bool:

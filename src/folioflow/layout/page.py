@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from folioflow.content import Word
+from folioflow.content import Word, erase
 from folioflow.document import PICTURES
 from folioflow.geometry import Box, union
 from folioflow.layout.code import join_listings
@@ -12,33 +12,32 @@ from folioflow.layout.furniture import mark_furniture
 from folioflow.layout.lines import find_lines, rows_of, usual_size
 from folioflow.layout.order import in_reading_order
 from folioflow.layout.paragraphs import find_paragraphs
+from folioflow.layout.plain import is_plain
 from folioflow.layout.roles import assign_roles, join_headings
 from folioflow.layout.rules import find_rules
-from folioflow.layout.sheet import Part, Sheet, words_in
+from folioflow.layout.sheet import Opinion, Part, Sheet, words_in
 from folioflow.layout.tables.find import take_tables
 from folioflow.layout.tables.grid import build_table
-from folioflow.raster import Image, bounds, cut, ink_of
+from folioflow.raster import Image, bounds, clear, ink_of
 from folioflow.text import split_marker, vocabulary_of
 from folioflow.vision.seam import Detection
 
 
-def survey(
-    image: Image, words: list[Word], others: Sequence[Word], pictures: list[Box], detections: list[Detection]
-) -> Sheet:
+def survey(image: Image, words: list[Word], others: Sequence[Word], pictures: list[Box], opinion: Opinion) -> Sheet:
     """`others` are the words that run another way, which are no drawing either."""
     em = max(6.0, usual_size(words) if words else min(image.shape[:2]) / 60)
     rules = find_rules(image, [*words, *(word for word in others if not word.is_diagonal)], em)
     art = ink_of(image)
-    for word in (*words, *others):
-        word.erase_from(art)
-    for rule in (*rules.across, *rules.down):
-        cut(art, rule.grow(3))[:] = 0
-    return Sheet(bounds(image), words, em, rules, art, pictures, detections, vocabulary_of(word.text for word in words))
+    erase([*words, *others], art)
+    clear(art, [*rules.across, *rules.down], 3, 3)
+    return Sheet(bounds(image), words, em, rules, art, pictures, opinion, vocabulary_of(word.text for word in words))
 
 
 def divide(sheet: Sheet) -> list[Part]:
     """Parts in reading order, by our own rules, with the model as a second opinion. Each word is in exactly one."""
     lines = find_lines(sheet.words, sheet.rules.down)
+    if not is_plain(sheet, lines):
+        sheet.opinion.ask()
     tables = take_tables(sheet, lines)
     floats = [*tables, *take_figures(sheet, lines, tables)]
     formulas = take_formulas(sheet, lines)
@@ -51,6 +50,7 @@ def divide(sheet: Sheet) -> list[Part]:
 
 def follow_model(sheet: Sheet) -> list[Part]:
     """The regions of a model that is trusted with them, in its order. Words that it left out are recovered."""
+    sheet.opinion.ask()
     members: list[list[Word]] = [[] for _ in sheet.detections]
     smallest_first = sorted(range(len(members)), key=lambda i: sheet.detections[i].box.area)
     spare: list[Word] = []

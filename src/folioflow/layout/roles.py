@@ -68,11 +68,10 @@ def _body_size(prose: Sequence[Part]) -> float:
 
 
 def _is_detected_caption(part: Part, body_size: float, floats: Sequence[Part], sheet: Sheet) -> bool:
-    beside = any(part.box.touches(other.box.grow(0, 2.5 * sheet.em)) for other in floats)
     return (
-        beside
-        and part.size < 0.95 * body_size
+        part.size < 0.95 * body_size
         and sheet.score("caption", part.box) > max(0.5, sheet.score("heading", part.box))
+        and any(part.box.touches(other.box.grow(0, 2.5 * sheet.em)) for other in floats)
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from folioflow.content import Word
 from folioflow.geometry import Box
-from folioflow.raster import Image, blobs, cut, grey, long_runs
+from folioflow.raster import Image, blobs, clear, cut, grey, long_runs
 
 # Low enough for the pale shading of alternate rows.
 _CONTRAST = 9
@@ -38,10 +38,11 @@ def _edges(tones: Image, words: Sequence[Word], em: float, direction: tuple[int,
     dx, dy = direction
     gradient = cv2.morphologyEx(tones, cv2.MORPH_GRADIENT, np.ones((1 + 2 * dx, 1 + 2 * dy), np.uint8))
     edges = cv2.threshold(gradient, _CONTRAST, 1, cv2.THRESH_BINARY)[1]
-    for word in words:
-        cut(edges, word.box.grow(1.5 * dy, -0.04 * word.size * dx))[:] = 0
+    clear(edges, [word.box for word in words], 1.5 * dy, -0.04 * dx * np.array([word.size for word in words]))
     # First short pieces, which letters and specks are not; then bridge the crossings and the gaps between cells.
     edges = long_runs(edges, int(0.9 * em) * dx, int(0.9 * em) * dy)
+    if not cv2.hasNonZero(edges):
+        return []
     bridge = np.ones((int(0.4 * em) * dy + 3 * dx | 1, int(0.4 * em) * dx + 3 * dy | 1), np.uint8)
     found = blobs(cv2.morphologyEx(edges, cv2.MORPH_CLOSE, bridge))
     return [rule for rule in found if (rule.width > 1.8 * em if dx else rule.height > 1.1 * em)]

@@ -1,6 +1,6 @@
 """An upright page with all that layout goes by, and the parts into which it is divided."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
@@ -16,6 +16,17 @@ from folioflow.raster import Image, cut
 from folioflow.vision.seam import Detection
 
 
+class Opinion:
+    """What the layout model finds: nothing, until it is asked. On a CPU it costs more than all the rest of a page."""
+
+    def __init__(self, model: Callable[[], list[Detection]]) -> None:
+        self._model = model
+        self.detections: list[Detection] = []
+
+    def ask(self) -> None:
+        self.detections = self._model()
+
+
 @dataclass(frozen=True)
 class Sheet:
     bounds: Box
@@ -26,8 +37,12 @@ class Sheet:
     art: Image
     """The ink that is neither a word nor a rule."""
     pictures: list[Box]
-    detections: list[Detection]
+    opinion: Opinion
     vocabulary: frozenset[str]
+
+    @property
+    def detections(self) -> list[Detection]:
+        return self.opinion.detections
 
     @cached_property
     def font(self) -> str:

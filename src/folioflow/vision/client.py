@@ -81,6 +81,8 @@ def ask_models(url: str) -> wire.Models:
 class ServedVision:
     """Every request names the models it expects, so no result is cached under another model's key."""
 
+    layout_may_lead = True
+
     def __init__(self, url: str, models: wire.Models, embedded: Vision) -> None:
         self._connection, self._models, self._embedded = Connection(url), models, embedded
 

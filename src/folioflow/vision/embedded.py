@@ -39,6 +39,8 @@ _RECOGNISER_STRIDE = 8
 class EmbeddedVision:
     """Each model is loaded on first use: a digital page seldom needs OCR."""
 
+    layout_may_lead = False
+
     def layout(self, image: Image) -> Layout:
         model, decode = self._layout_model
         height, width = CDLA_SIZE

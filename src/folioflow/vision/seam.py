@@ -35,6 +35,9 @@ class LineReading:
 
 
 class Vision(Protocol):
+    layout_may_lead: bool
+    """False if its layout is never authoritative, and so need not be asked for a plain page."""
+
     def layout(self, image: Image) -> Layout: ...
 
     def find_lines(self, image: Image) -> Image:

@@ -7,7 +7,7 @@ from statistics import median
 import cv2
 import numpy as np
 
-from folioflow.content import Word
+from folioflow.content import Word, erase
 from folioflow.geometry import Box, merge_touching
 from folioflow.raster import Image, blobs, bounds, cut, ink_of, long_runs, snap
 
@@ -19,14 +19,15 @@ _MAX_TILE_PIXELS = 2_500_000
 def spare_ink(image: Image, words: Sequence[Word]) -> Image:
     """The ink that is neither one of these words nor a straight line."""
     ink = ink_of(image)
-    for word in words:
-        word.erase_from(ink)
+    erase(words, spare := ink.copy())
+    if not cv2.hasNonZero(spare):
+        return spare
+    # Found before the words are erased, which breaks up the rules of a tight table.
     length = max(60, min(ink.shape) // 20)
     lines = cv2.dilate(cv2.max(long_runs(ink, length, 1), long_runs(ink, 1, length)), np.ones((3, 3), np.uint8))
     # Small type runs together into bars too, but they are thicker than any rule.
-    lines[cv2.dilate(long_runs(ink, 9, 9), np.ones((9, 9), np.uint8)) > 0] = 0
-    ink[lines > 0] = 0
-    return ink
+    thick = cv2.dilate(long_runs(spare, 9, 9), np.ones((9, 9), np.uint8))
+    return cv2.subtract(spare, cv2.subtract(lines, thick))
 
 
 def _clusters(ink: Image) -> list[tuple[Box, list[Box]]]:

@@ -20,12 +20,16 @@ def by_direction(words: Sequence[Word], image: Image) -> list[tuple[Turn, list[W
     turned = []
     for direction, group in ranked or [(0, [])]:
         turn = Turn.of(image, direction + _tilt(group, direction))
-        turned.append((turn, [replace(word, box=turn.to_upright(word.box)) for word in group]))
+        turned.append(
+            (turn, [replace(word, box=turn.to_upright(word.box)) for word in group] if turn.degrees else group)
+        )
     return turned
 
 
 def _tilt(words: Sequence[Word], direction: float) -> float:
     """The median over all characters, so that long lines, whose angle is surest, count most."""
+    if all(word.angle == direction for word in words):
+        return 0.0
     tilts = sorted((word.angle - direction + 180) % 360 - 180 for word in words for _ in word.text)
-    tilt = tilts[len(tilts) // 2] if tilts else 0.0
+    tilt = tilts[len(tilts) // 2]
     return round(tilt, 2) if abs(tilt) > _LEVEL else 0.0

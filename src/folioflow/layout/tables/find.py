@@ -91,17 +91,21 @@ def _stacked(sheet: Sheet, lines: Sequence[Line]) -> Iterator[Box]:
             yield union(stack)
 
 
-def _aligned(sheet: Sheet, lines: Sequence[Line]) -> Iterator[Box]:
-    """Runs of rows that each hold several short pieces of text, with white columns running through them all."""
-    short = [line for line in lines if len(line.words) <= 6]
+def level_rows(lines: Sequence[Line]) -> list[list[Line]]:
+    """Each set of two or more lines that stand level with each other."""
     rows: list[list[Line]] = []
-    for line in sorted(short, key=lambda line: line.middle):
+    for line in sorted(lines, key=lambda line: line.middle):
         if rows and line.middle - rows[-1][0].middle < 0.4 * line.size:
             rows[-1].append(line)
         else:
             rows.append([line])
+    return [row for row in rows if len(row) > 1]
+
+
+def _aligned(sheet: Sheet, lines: Sequence[Line]) -> Iterator[Box]:
+    """Runs of rows that each hold several short pieces of text, with white columns running through them all."""
     run: list[list[Line]] = []
-    for row in [*(row for row in rows if len(row) > 1), []]:
+    for row in [*level_rows([line for line in lines if len(line.words) <= 6]), []]:
         if run and not (row and _goes_on(run, row, lines)):
             if len(run) >= 3:
                 yield _with_header([line for row in run for line in row], lines)
@@ -132,7 +136,8 @@ def _goes_on(run: Sequence[Sequence[Line]], row: Sequence[Line], lines: Sequence
     recent = [line for earlier in run[-3:] for line in earlier]
     columns = merge_spans((line.box.x0, line.box.x1) for line in (*recent, *row))
     step = union(line.box for line in (*run[-1], *row))
-    interrupted = any(step.holds(line.box) and line.box.width > 0.7 * step.width for line in lines)
+    wide = 0.7 * step.width
+    interrupted = any(line.box.width > wide and step.holds(line.box) for line in lines)
     return not interrupted and max(2, min(len(row), len(run[-1]))) <= len(columns) <= max(map(len, [*run, row])) + 1
 
 

@@ -4,6 +4,7 @@ from bisect import bisect
 from collections import defaultdict
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 from folioflow.content import Word
@@ -16,6 +17,7 @@ from folioflow.layout.tables.rows import PrintedRow, row_edges
 from folioflow.text import join_lines
 
 Slot = tuple[int, int]
+Span = tuple[float, float]
 
 
 @dataclass
@@ -31,9 +33,18 @@ class _Grid:
     bridged: set[Slot]
     """Slots whose text runs on into the next column."""
 
+    @cached_property
+    def _drawn_down(self) -> list[list[Span]]:
+        """For each edge, the stretches of it that are ruled."""
+        return [merge_spans((r.y0, r.y1) for r in self.rules.down if abs(r.cx - x) < 0.6 * self.em) for x in self.xs]
+
+    @cached_property
+    def _drawn_across(self) -> list[list[Span]]:
+        return [merge_spans((r.x0, r.x1) for r in self.rules.across if abs(r.cy - y) < 0.6 * self.em) for y in self.ys]
+
     def joins_right(self, row: int, column: int) -> bool:
         x, top, bottom = self.xs[column + 1], self.ys[row], self.ys[row + 1]
-        drawn = [(rule.y0, rule.y1) for rule in self.rules.down if abs(rule.cx - x) < 0.6 * self.em]
+        drawn = self._drawn_down[column + 1]
         if _share(drawn, top, bottom) > 0.5:
             return False
         if (row, column) in self.bridged:
@@ -43,8 +54,7 @@ class _Grid:
 
     def joins_below(self, row: int, column: int) -> bool:
         y, left, right = self.ys[row + 1], self.xs[column], self.xs[column + 1]
-        drawn = [(rule.x0, rule.x1) for rule in self.rules.across if abs(rule.cy - y) < 0.6 * self.em]
-        if y not in self.ruled_ys or _share(drawn, left, right) > 0.4:
+        if y not in self.ruled_ys or _share(self._drawn_across[row + 1], left, right) > 0.4:
             return False
         above, below = self.words.get((row, column)), self.words.get((row + 1, column))
         if not above or not below:
@@ -52,8 +62,8 @@ class _Grid:
         return min(word.box.y0 for word in below) - max(word.box.y1 for word in above) < 0.45 * self.em
 
 
-def _share(spans: Sequence[tuple[float, float]], start: float, end: float) -> float:
-    return sum(max(0, min(b, end) - max(a, start)) for a, b in merge_spans(spans)) / max(end - start, 1)
+def _share(spans: Sequence[Span], start: float, end: float) -> float:
+    return sum(max(0, min(b, end) - max(a, start)) for a, b in spans if b > start and a < end) / max(end - start, 1)
 
 
 def build_table(words: Sequence[Word], box: Box, rules: Rules, vocabulary: Set[str]) -> Table:
