@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from folioflow.errors import ServiceError, describe
-from folioflow.flows.server import embedded_server
+from folioflow.flows.server import embedded_server, loading
 from folioflow.privacy import silence_telemetry
 from folioflow.store.plan import Plan
 from folioflow.store.summary import Summary
@@ -20,13 +20,13 @@ def run_locally(plan: Plan, summary: Summary, on_started: Callable[[], None]) ->
 
 @contextmanager
 def _prefect_api() -> Iterator[None]:
-    from prefect.settings import PREFECT_API_URL, temporary_settings
-
     with ExitStack() as stack:
-        if not PREFECT_API_URL.value():
-            server = stack.enter_context(embedded_server())
-            import folioflow.flows.parse  # noqa: F401  (loads while the server starts)
+        with loading():
+            from prefect.settings import PREFECT_API_URL, temporary_settings
 
+            server = None if PREFECT_API_URL.value() else stack.enter_context(embedded_server())
+            import folioflow.flows.parse  # noqa: F401  (loads while the server starts)
+        if server:
             stack.enter_context(temporary_settings({PREFECT_API_URL: server.wait()}))
             stack.callback(flush_to_server)
         yield

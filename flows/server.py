@@ -4,6 +4,7 @@ Prefect's own temporary server shares the terminal's Ctrl-C, and so dies before 
 It also outlives a parent that is killed. This one does neither.
 """
 
+import gc
 import os
 import socket
 import subprocess
@@ -23,7 +24,15 @@ BATCHED_RECORDING = {
     "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_BATCH_SIZE": "200",
     "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_FLUSH_INTERVAL": "1",
 }
-_SETTINGS = {**BATCHED_RECORDING, "PREFECT_UI_ENABLED": "false", "PREFECT_SERVER_LOGGING_LEVEL": "ERROR"}
+_SETTINGS = {
+    **BATCHED_RECORDING,
+    "PREFECT_UI_ENABLED": "false",
+    "PREFECT_SERVER_LOGGING_LEVEL": "ERROR",
+    # Runs and their states are kept. The events behind them would cost as much again, and nothing here reads them.
+    "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_ENABLED": "false",
+    "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",
+    "PREFECT_SERVER_EVENTS_STREAM_OUT_ENABLED": "false",
+}
 _STOP_SECONDS = 10
 
 
@@ -61,6 +70,17 @@ def embedded_server() -> Iterator[EmbeddedServer]:
             process.kill()
 
 
+@contextmanager
+def loading() -> Iterator[None]:
+    """For a process of our own. What Prefect builds on import is no garbage, and searching it for some is slow."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def _serve() -> None:
     """Prints its port when it is ready, and stops when its standard input closes."""
     report = os.dup(1)
@@ -73,8 +93,11 @@ def _serve() -> None:
 
     threading.Thread(target=watch_parent, daemon=True).start()
 
-    import uvicorn
-    from prefect.server.api.server import create_app
+    with loading():
+        import uvicorn
+        from prefect.server.api.server import create_app
+
+        app = create_app(ephemeral=True, final=True)
 
     listener = socket.create_server(("127.0.0.1", 0))
     # asyncio sets this only on sockets of its own making. Without it a reply can wait 40 ms.
@@ -89,7 +112,6 @@ def _serve() -> None:
             return parent_gone.is_set() or await super().on_tick(counter)
 
     if not parent_gone.is_set():
-        app = create_app(ephemeral=True, final=True)
         Server(uvicorn.Config(app, log_level="error", lifespan="on", timeout_graceful_shutdown=2)).run([listener])
     os._exit(0)
 

@@ -1,10 +1,10 @@
-"""The tasks that move a document in and out. They wait out a store that fails for a while."""
+"""The steps that move a document in and out. They wait out a store that fails for a while."""
 
 import asyncio
 import uuid
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from prefect import State, task
 from prefect.cache_policies import NO_CACHE
@@ -45,15 +45,19 @@ async def _call(label: str, function: Any, args: Any) -> Any:
     return await asyncio.to_thread(function, *args)
 
 
-_fetch, _publish, _rechunk, _withdraw = (
-    _call.with_options(name=name) for name in ("fetch", "publish", "rechunk", "withdraw")
-)
+async def _attempt(name: str, label: str, function: Callable[..., T], *args: Any) -> T:
+    """A task run costs more than moving a small document does, so only a step that has to be retried gets one."""
+    try:
+        return await asyncio.to_thread(function, *args)
+    except _LASTING:
+        raise
+    except Exception:
+        # `opaque` keeps Prefect from walking a whole document in search of futures.
+        return cast(T, await _call.with_options(name=name)(f"{name} {label}", function, opaque(args)))
 
 
-# `opaque` keeps Prefect from walking a whole document in search of futures.
 async def fetch_source(item: Input, scratch: Path, max_mb: float) -> Fetched:
-    fetched: Fetched = await _fetch(f"fetch {item.name}", fetch, opaque((item.location, scratch, max_mb)))
-    return fetched
+    return await _attempt("fetch", item.name, fetch, item.location, scratch, max_mb)
 
 
 async def publish_document(plan: Plan, item: Input, document: Document, scratch: Path) -> bool:
@@ -67,7 +71,7 @@ async def publish_document(plan: Plan, item: Input, document: Document, scratch:
                 publish(tree, document, scratch / FIGURES, plan.request.keep_headers, plan.budget, searchable)
             return current
 
-    return bool(await _publish(f"publish {document.name}", publish_if_current, ()))
+    return await _attempt("publish", document.name, publish_if_current)
 
 
 async def rechunk_document(plan: Plan, entry: Entry) -> bool:
@@ -77,7 +81,7 @@ async def rechunk_document(plan: Plan, entry: Entry) -> bool:
         with locked(plan.tree, entry.doc_id, holder):
             return rechunk(plan.tree, entry.doc_id, entry.name, plan.budget)
 
-    return bool(await _rechunk(f"rechunk {entry.name}", rechunk_alone, ()))
+    return await _attempt("rechunk", entry.name, rechunk_alone)
 
 
 async def withdraw_document(tree: Tree, doc_id: str, name: str) -> None:
@@ -87,7 +91,7 @@ async def withdraw_document(tree: Tree, doc_id: str, name: str) -> None:
         with locked(tree, doc_id, holder):
             withdraw(tree, doc_id, name)
 
-    await _withdraw(f"withdraw {name}", withdraw_alone, ())
+    await _attempt("withdraw", name, withdraw_alone)
 
 
 async def patiently(function: Callable[..., T], *args: Any) -> T:

@@ -18,6 +18,7 @@ WHITE = (255, 255, 255)
 MAX_PAGE_PIXELS = 40_000_000
 # Grey levels between neighbouring pixels. Show-through and paper grain stay below it, faint pencil above.
 INK_CONTRAST = 32
+_QUARTER_TURNS = {90.0: cv2.ROTATE_90_COUNTERCLOCKWISE, 180.0: cv2.ROTATE_180, 270.0: cv2.ROTATE_90_CLOCKWISE}
 
 
 def bounds(image: Image) -> Box:
@@ -89,7 +90,7 @@ class Turn:
 
     def image(self, image: Image) -> Image:
         if self.degrees % 90 == 0:
-            return np.ascontiguousarray(np.rot90(image, int(self.degrees // 90)))
+            return cv2.rotate(image, _QUARTER_TURNS[self.degrees]) if self.degrees else np.ascontiguousarray(image)
         return cv2.warpAffine(
             image, self._matrix, self.upright_size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
         )
@@ -131,7 +132,7 @@ def long_runs(mask: Image, width: int, height: int) -> Image:
     return runs
 
 
-def clear(mask: Image, boxes: Sequence[Box], dx: Image | float, dy: Image | float) -> None:
+def clear(mask: Image, boxes: Sequence[Box] | Image, dx: Image | float, dy: Image | float) -> None:
     """Zero the mask under many boxes, each grown by its margins."""
     x0, y0, x1, y1 = np.array(boxes).reshape(-1, 4).T
     edges = np.stack([np.floor(x0 - dx), np.floor(y0 - dy), np.ceil(x1 + dx), np.ceil(y1 + dy)], axis=1)

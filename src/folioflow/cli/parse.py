@@ -115,6 +115,8 @@ def _run(plan: "Plan", summary: "Summary", verbose: bool) -> None:
     if not verbose:
         # The logs still reach the Prefect server; the summary says what went wrong.
         os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+        # A line for each page that went well would only cost time. Its task run says as much.
+        os.environ.setdefault("PREFECT_LOGGING_LOGGERS_PREFECT_TASK_RUNS_LEVEL", "WARNING")
     with progress_bar(summary) as on_started:
         run_locally(plan, summary, on_started)
 

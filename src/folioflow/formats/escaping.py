@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Callable
 
+_SPECIAL = re.compile(r"[`$\\*_~<&\[\]]")
 _INLINE = re.compile(
     r"""
     [`$] | \\(?=[!-/:-@\[-`{-~\s]|$)
@@ -21,7 +22,7 @@ _MATHS = re.compile(r"\\\((.+?)\\\)")
 
 def inline(text: str, maths: bool = False) -> str:
     r"""Text within a line. With `maths`, what stands between \( and \) becomes a formula."""
-    return _with_maths(text, maths, lambda plain: _INLINE.sub(r"\\\g<0>", plain), latex)
+    return _with_maths(text, maths, _escape, latex)
 
 
 def block(text: str, maths: bool = False) -> str:
@@ -40,6 +41,11 @@ def latex(formula: str) -> str:
     """A formula that cannot end early, nor turn into a tag or a link where the renderer knows no maths."""
     formula = re.sub(r"(\\.)|\$", lambda match: match[1] or r"\$", " ".join(formula.split()))
     return re.sub(r"<(?=[A-Za-z/!?])|\](?=\()", r"\g<0> ", formula).rstrip("\\ ")
+
+
+def _escape(text: str) -> str:
+    # Most text has none of these, which is far quicker to see.
+    return _INLINE.sub(r"\\\g<0>", text) if _SPECIAL.search(text) else text
 
 
 def _with_maths(text: str, maths: bool, plain: Callable[[str], str], formula: Callable[[str], str]) -> str:

@@ -9,11 +9,12 @@ import numpy as np
 
 from folioflow.content import Word, erase
 from folioflow.geometry import Box, merge_touching
-from folioflow.raster import Image, blobs, bounds, cut, ink_of, long_runs, snap
+from folioflow.raster import Image, blobs, bounds, clear, cut, ink_of, long_runs, snap
 
 # The detector does best, for its cost, on marks of about this many pixels.
 _MARK_HEIGHT = 13
 _MAX_TILE_PIXELS = 2_500_000
+Cluster = tuple[Box, list[Box]]
 
 
 def spare_ink(image: Image, words: Sequence[Word]) -> Image:
@@ -30,26 +31,31 @@ def spare_ink(image: Image, words: Sequence[Word]) -> Image:
     return cv2.subtract(spare, cv2.subtract(lines, thick))
 
 
-def _clusters(ink: Image) -> list[tuple[Box, list[Box]]]:
+def clusters_of(ink: Image) -> list[Cluster]:
     """Patches of marks that are large enough to be letters, each with its marks."""
-    marks = [mark for mark in blobs(ink) if min(mark.width, mark.height) >= 4 and max(mark.width, mark.height) >= 7]
-    reach = max(12, min(ink.shape) // 60)
-    patches = np.zeros((ink.shape[0] // 4 + 1, ink.shape[1] // 4 + 1), np.uint8)
-    for mark in marks:
-        cut(patches, mark.grow(reach).scale(0.25, 0.25))[:] = 1
-    areas = merge_touching(snap(patch.scale(4, 4), ink) for patch in blobs(patches))
-    return [(area, inside) for area in areas if (inside := [mark for mark in marks if area.holds(mark)])]
+    found = np.array(blobs(ink)).reshape(-1, 4)
+    sides = found[:, 2:] - found[:, :2]
+    marks = found[(sides.min(axis=1) >= 4) & (sides.max(axis=1) >= 7)]
+    if not marks.size:
+        return []
+    reach = max(12, min(ink.shape) // 60) / 4
+    blank = np.ones((ink.shape[0] // 4 + 1, ink.shape[1] // 4 + 1), np.uint8)
+    clear(blank, marks / 4, reach, reach)
+    areas = merge_touching(snap(patch.scale(4, 4), ink) for patch in blobs(1 - blank))
+    centres = (marks[:, :2] + marks[:, 2:]) / 2
+    held = ((area, marks[((centres >= area[:2]) & (centres < area[2:])).all(axis=1)]) for area in areas)
+    return [(area, [Box(*mark) for mark in inside.tolist()]) for area, inside in held if inside.size]
 
 
-def sideways_ink(ink: Image) -> Image:
+def sideways_ink(ink: Image, clusters: Sequence[Cluster]) -> Image:
     """The part of the ink whose lines run up or down the page. The detector misses many such lines."""
-    leans = [(area, _lean(cut(ink, area), marks)) for area, marks in _clusters(ink)]
-    clear = [(area, lean) for area, lean in leans if lean]
+    leans = [(area, _lean(cut(ink, area), marks)) for area, marks in clusters]
+    sure = [(area, lean) for area, lean in leans if lean]
     sideways = np.zeros_like(ink)
-    for area, lean in leans if any(lean < 0 for _, lean in clear) else ():
+    for area, lean in leans if any(lean < 0 for _, lean in sure) else ():
         # A word or a number alone does not show which way it runs, so it goes with the nearest text that does.
         _, lean = min(
-            clear, key=lambda other: math.hypot(min(0, area.overlap_x(other[0])), min(0, area.overlap_y(other[0])))
+            sure, key=lambda other: math.hypot(min(0, area.overlap_x(other[0])), min(0, area.overlap_y(other[0])))
         )
         if lean < 0:
             cut(sideways, area)[:] = cut(ink, area)
@@ -76,9 +82,8 @@ def _lean(patch: Image, marks: Sequence[Box]) -> int:
     return -1 if down + 2 < 0.7 * across or (length < -100 and down <= across) else 0
 
 
-def ocr_areas(ink: Image, has_layer: bool) -> list[tuple[Box, float]]:
+def ocr_areas(ink: Image, clusters: Sequence[Cluster], has_layer: bool) -> list[tuple[Box, float]]:
     """Each area that may hold text, with the zoom at which to search it."""
-    clusters = _clusters(ink)
     if has_layer:
         # Beside a layer, a mark or two is a bullet, an icon or a tall bracket.
         return [

@@ -12,7 +12,7 @@ from folioflow.content import Word
 from folioflow.geometry import Box
 from folioflow.raster import Image, Turn, cut, enclose, resize, snap
 from folioflow.vision.seam import LineReading, Vision
-from folioflow.words.areas import ocr_areas, sideways_ink, spare_ink, tiles, without_words
+from folioflow.words.areas import clusters_of, ocr_areas, sideways_ink, spare_ink, tiles, without_words
 from folioflow.words.strips import as_strip, words_of
 
 _TILE_OVERLAP = 48
@@ -22,14 +22,17 @@ _SAMPLE = 3
 def ocr_words(image: Image, known: Sequence[Word], vision: Vision) -> list[Word]:
     """The words on the page that are not among the known ones."""
     ink = spare_ink(image, known)
-    sideways = sideways_ink(ink)
+    if not (clusters := clusters_of(ink)):
+        return []
+    sideways = sideways_ink(ink, clusters)
+    is_level = not cv2.hasNonZero(sideways)
     weighed = []
     for degrees, part in ((0, ink - sideways), (90, sideways)):
         if not cv2.hasNonZero(part):
             continue
         turn = Turn.of(image, degrees)
         mask = turn.image(part)
-        if areas := ocr_areas(mask, has_layer=bool(known)):
+        if areas := ocr_areas(mask, clusters if is_level else clusters_of(mask), has_layer=bool(known)):
             clean = turn.image(without_words(image, known, [turn.to_display(area) for area, _ in areas]))
             for words, weight in _search(clean, mask, areas, vision):
                 shown = [
