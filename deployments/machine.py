@@ -1,29 +1,35 @@
-"""The server, the deployments and a worker on one machine, started in order and stopped in reverse."""
+"""The server, the deployments, a worker and the job API on one machine, started in order and stopped in reverse."""
 
 import os
 import signal
-import socket
 import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
+from urllib.parse import urlsplit
 
 from folioflow.deployments.server import server_command
-from folioflow.errors import ServiceError, UsageError
+from folioflow.errors import ServiceError
 
 _FOLIOFLOW = [sys.executable, "-P", "-m", "folioflow"]
 _HOST = "127.0.0.1"
 _STOP_SECONDS = 45
 
 
-def run_machine(port: int, settings: Mapping[str, str], services: list[list[str]], say: Callable[[str], None]) -> None:
-    """Until a signal comes, or one of the processes ends. Each service is the arguments of a folioflow command."""
-    try:
-        socket.create_server((_HOST, port)).close()
-    except OSError as error:
-        raise UsageError(f"port {port} cannot be used ({error.strerror}); choose another with --port") from None
+def run_machine(
+    port: int,
+    settings: Mapping[str, str],
+    services: list[list[str]],
+    health_url: str,
+    notes: list[str],
+    say: Callable[[str], None],
+) -> None:
+    """Until a signal comes, or one of the processes ends by itself. A service that is killed is started again.
+
+    Each service is the arguments of a folioflow command. The notes are said once `health_url` answers.
+    """
     command, environment = server_command(_HOST, port)
     environment |= {**settings, "PREFECT_API_URL": f"http://{_HOST}:{port}/api"}
     stop = threading.Event()
@@ -31,12 +37,17 @@ def run_machine(port: int, settings: Mapping[str, str], services: list[list[str]
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), lambda *_: stop.set())
     running: dict[str, subprocess.Popen[bytes]] = {}
+    commands = {f"{service[0]} process": [*_FOLIOFLOW, *service] for service in services}
 
     def wait_for(condition: Callable[[], bool]) -> bool:
         while not stop.wait(0.2):
             for name, process in running.items():
-                if process.poll() is not None:
-                    raise ServiceError(f"the {name} ended with status {process.returncode}")
+                if (status := process.poll()) is None:
+                    continue
+                if status >= 0 or name not in commands:
+                    raise ServiceError(f"the {name} ended with status {status}")
+                say(f"the {name} was killed, and is started again")
+                running[name] = stack.enter_context(_process(commands[name], environment))
             if condition():
                 return True
         return False
@@ -44,15 +55,19 @@ def run_machine(port: int, settings: Mapping[str, str], services: list[list[str]
     with ExitStack() as stack:
         say("starting Prefect")
         running["Prefect server"] = stack.enter_context(_process(command, environment))
-        if not wait_for(lambda: _is_up(port)):
+        if not wait_for(lambda: _is_up(f"http://{_HOST}:{port}/api/health")):
             return
         deploy = stack.enter_context(_process([*_FOLIOFLOW, "deploy"], environment))
         if not wait_for(lambda: deploy.poll() is not None):
             return
         if deploy.returncode:
             raise ServiceError("the deployments could not be applied")
-        for service in services:
-            running[f"{service[0]} process"] = stack.enter_context(_process([*_FOLIOFLOW, *service], environment))
+        for name, service in commands.items():
+            running[name] = stack.enter_context(_process(service, environment))
+        if not wait_for(lambda: _is_up(health_url)):
+            return
+        for note in notes:
+            say(note)
         say(f"ready: the Prefect UI is at http://{_HOST}:{port}; Ctrl-C stops everything")
         say(f"for other terminals: export PREFECT_API_URL={environment['PREFECT_API_URL']}")
         wait_for(lambda: False)
@@ -75,10 +90,10 @@ def _process(command: list[str], environment: Mapping[str, str]) -> Iterator["su
             process.kill()
 
 
-def _is_up(port: int) -> bool:
-    connection = HTTPConnection(_HOST, port, timeout=2)
+def _is_up(url: str) -> bool:
+    connection = HTTPConnection(urlsplit(url).netloc, timeout=2)
     try:
-        connection.request("GET", "/api/health")
+        connection.request("GET", urlsplit(url).path)
         return connection.getresponse().status == 200
     except (OSError, HTTPException):
         return False

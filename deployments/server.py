@@ -11,9 +11,12 @@ from folioflow.privacy import SWITCHES
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
+def prefect_home() -> Path:
+    return Path(os.environ.get("PREFECT_HOME") or "~/.prefect").expanduser()
+
+
 def server_command(host: str, port: int) -> tuple[list[str], dict[str, str]]:
     """The command and its environment, in which the user's own settings come first."""
-    home = Path(os.environ.get("PREFECT_HOME") or "~/.prefect").expanduser()
     environment = {
         **SWITCHES,
         **BATCHED_RECORDING,
@@ -23,7 +26,7 @@ def server_command(host: str, port: int) -> tuple[list[str], dict[str, str]]:
         "PREFECT_SERVER_SERVICES_DB_VACUUM_ENABLED": "events,orphans",
         "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
         # The UI is unpacked at start, by default into the installed package, which may be read-only.
-        "PREFECT_UI_STATIC_DIRECTORY": str(home / "ui"),
+        "PREFECT_UI_STATIC_DIRECTORY": str(prefect_home() / "ui"),
         # So that the UI works under whatever name or tunnel it is reached by.
         "PREFECT_UI_API_URL": "/api",
         **os.environ,

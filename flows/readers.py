@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
+from functools import partial
 
 from prefect import get_run_logger
 
@@ -20,13 +21,19 @@ _WAITS = [5] * 12 + [30] * 18
 
 
 @asynccontextmanager
-async def open_readers(settings: Settings, options: Options) -> AsyncIterator[tuple[Engine, Guard]]:
-    """The engine, and what a page must hold while the vision service looks at it."""
+async def open_readers(
+    settings: Settings, options: Options, interactive: bool = False
+) -> AsyncIterator[tuple[Engine, Guard]]:
+    """The engine, and what a page must hold while the vision service looks at it.
+
+    A run that is `interactive`, or comes from that queue, may take the slots that bulk work leaves free.
+    """
+    slots = partial(_slots, is_bulk=not interactive and this_run().work_queue_name != INTERACTIVE)
     async with AsyncExitStack() as stack:
         engine = await wait_for_engine(stack, settings, options)
-        if engine.vlm and settings.vlm_url and (vlm := await _slots(stack, VLM_LIMIT, settings.vlm_concurrency)):
+        if engine.vlm and settings.vlm_url and (vlm := await slots(stack, VLM_LIMIT, settings.vlm_concurrency)):
             engine.vlm = GuardedVlm(engine.vlm, vlm)
-        vision = await _slots(stack, VISION_LIMIT, settings.workers) if settings.vision_url else None
+        vision = await slots(stack, VISION_LIMIT, settings.workers) if settings.vision_url else None
         yield engine, vision.place if vision else nullcontext
 
 
@@ -41,13 +48,12 @@ async def wait_for_engine(stack: AsyncExitStack, settings: Settings, options: Op
     return await stack.enter_async_context(open_engine(settings, options))
 
 
-async def _slots(stack: AsyncExitStack, limit: str, most: int) -> Slots | None:
-    run = this_run()
-    limits = [limit] if run.work_queue_name == INTERACTIVE else [limit, bulk_share(limit)]
+async def _slots(stack: AsyncExitStack, limit: str, most: int, is_bulk: bool) -> Slots | None:
+    limits = [limit, bulk_share(limit)] if is_bulk else [limit]
     try:
         return await stack.enter_async_context(open_slots(api(), limits, SLOT_SIZES[limit], most))
     except MissingLimitError:
         # A command may run on a server that nothing was deployed to.
-        if run.deployment_id:
+        if this_run().deployment_id:
             raise
         return None

@@ -21,6 +21,8 @@ from folioflow.operations import POOL
 # Deployments with this tag are resumed. The others come round again, or are not needed.
 RESUMABLE = "folioflow-resumable"
 RESUMED = "Resumed"
+# API jobs run outside the pool, and their own runners resume them. A dead run is only marked as such.
+JOB = "folioflow-job"
 _UNDER_WAY = (StateType.PENDING, StateType.RUNNING, StateType.CANCELLING)
 
 
@@ -54,7 +56,7 @@ async def resume(
 
 
 async def _verdict(run: FlowRun, max_resumes: int, lost_seconds: int) -> State[None] | None:
-    if run.work_pool_name != POOL or not run.state:
+    if not run.state or (run.work_pool_name != POOL and JOB not in run.tags):
         return None
     crashed = run.state.is_crashed()
     if not crashed and (run.state_type not in _UNDER_WAY or await _is_alive(run, lost_seconds)):

@@ -12,6 +12,7 @@ from pydantic import Field
 
 from folioflow.files import Location
 from folioflow.flows.runs import api, find_runs
+from folioflow.jobs.removal import expire_jobs
 from folioflow.store.retention import expire_results
 from folioflow.store.tree import Tree
 from folioflow.store.usage import prune_cache
@@ -36,7 +37,7 @@ async def upkeep(
         cache_max_gb: The size that the cache is cut down to.
         cache_max_days: Cache records unused for this long are evicted.
         history_days: folioflow's flow runs are deleted this long after they end.
-        results_days: Results are deleted this long after they were written. By default they are kept.
+        results_days: Results, and API jobs, are deleted this long after they were written. By default they are kept.
     """
     parts = [f"{await prune_history(history_days)} old runs deleted"]
     if out:
@@ -44,6 +45,8 @@ async def upkeep(
         parts.append(f"cache: {(await patiently(prune_cache, tree, cache_max_gb, cache_max_days)).headline()}")
         if results_days:
             parts.append(f"{await patiently(expire_results, tree, results_days)} results expired")
+            oldest = (datetime.now(UTC) - timedelta(days=results_days)).timestamp()
+            parts.append(f"{await patiently(expire_jobs, tree.out, oldest)} API jobs erased")
     return Completed(message="; ".join(parts))
 
 

@@ -15,6 +15,7 @@ from folioflow.cli.index import changes, compact
 from folioflow.cli.inspect import inspect
 from folioflow.cli.models import models
 from folioflow.cli.parse import parse
+from folioflow.cli.serve import serve
 from folioflow.cli.status import status
 from folioflow.cli.vision import vision
 from folioflow.errors import UsageError, describe
@@ -27,6 +28,7 @@ app.command()(convert)
 app.command()(inspect)
 app.command()(changes)
 app.command()(compact)
+app.command()(serve)
 app.command()(vision)
 app.command()(doctor)
 app.add_typer(models, name="models")

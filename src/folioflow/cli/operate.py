@@ -7,6 +7,8 @@ from typing import Annotated
 import typer
 
 from folioflow.cli.console import say
+from folioflow.cli.serve import listen
+from folioflow.errors import UsageError
 from folioflow.privacy import silence_telemetry
 
 OutOption = Annotated[str | None, typer.Option(metavar="DIR_OR_URL", help="Where results go. Or set FOLIOFLOW_OUT.")]
@@ -17,17 +19,37 @@ HostOption = Annotated[str, typer.Option(help="The address to listen on.")]
 PortOption = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
 
 
-def up(out: OutOption = None, watch: WatchOption = None, port: PortOption = 4200) -> None:
-    """Run the Prefect server and UI, the deployments and a worker on this machine."""
+def up(
+    out: OutOption = None,
+    watch: WatchOption = None,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port of Prefect's server and UI.")] = 4200,
+    api_host: Annotated[str | None, typer.Option(help="The job API's address; 127.0.0.1 by default.")] = None,
+    api_port: Annotated[int | None, typer.Option(min=1, max=65535, help="The job API's port; 8080 by default.")] = None,
+) -> None:
+    """Run the Prefect server and UI, the deployments, a worker and the job API on this machine."""
+    from folioflow.api.keys import NO_KEY, kept_key
+    from folioflow.api.settings import load_api_settings
     from folioflow.deployments.machine import run_machine
+    from folioflow.deployments.server import LOOPBACK, prefect_home
     from folioflow.operations import load_operations
     from folioflow.settings import load_settings
 
     # A bad setting is reported now, and not by the first run.
     load_settings()
-    operations = load_operations(out=out, watch=watch)
+    operations, api = load_operations(out=out, watch=watch), load_api_settings(host=api_host, port=api_port)
+    if not (api.all_keys or api.host in LOOPBACK):
+        raise UsageError(NO_KEY)
+    # Both at once, in case they are the same.
+    with listen("127.0.0.1", port, "--port"):
+        listen(api.host, api.port, "--api-port").close()
     given = {name: value for name, value in (("FOLIOFLOW_OUT", out), ("FOLIOFLOW_WATCH", watch)) if value}
-    run_machine(port, given, [["worker"], *([["notifications"]] if operations.notification_token else [])], say)
+    notes = []
+    if not api.all_keys:
+        key = given["FOLIOFLOW_API_KEYS"] = kept_key(prefect_home() / "folioflow-api-key")
+        notes = [f"API key: {key}", f"to open the web page with it: {api.url}/#key={key}"]
+    services = [["worker"], ["serve", "--host", api.host, "--port", str(api.port)]]
+    services += [["notifications"]] if operations.notification_token else []
+    run_machine(port, given, services, f"{api.url}/health", notes, say)
 
 
 def server(host: HostOption = "127.0.0.1", port: PortOption = 4200) -> None:

@@ -1,0 +1,129 @@
+"""A job while this process has the claim to it: its progress, and the signal to let go."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Coroutine
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from prefect.logging import get_logger
+
+from folioflow.document import Page
+from folioflow.engine import Engine
+from folioflow.errors import describe
+from folioflow.jobs.claims import BEAT_SECONDS, was_taken_over
+from folioflow.jobs.folder import JobFolder, read
+from folioflow.jobs.queue import end
+from folioflow.jobs.records import Ending, Progress, StoredPage, Submission
+from folioflow.jobs.removal import delete_remains
+from folioflow.jobs.wire import PageNote
+from folioflow.settings import Settings
+from folioflow.tasks.cache import TaskCache
+from folioflow.tasks.storage import patiently
+
+T = TypeVar("T")
+_SAVE_SECONDS = 0.25
+
+
+@dataclass
+class Shared:
+    """What all jobs of a runner have in common."""
+
+    settings: Settings
+    cache: TaskCache
+    _rooms: dict[int, asyncio.Semaphore] = field(default_factory=dict)
+
+    def room(self, engine: Engine) -> asyncio.Semaphore:
+        """Jobs take turns, page by page, within one run's bound. Those with no VLM never wait behind the VLM."""
+        return self._rooms.setdefault(engine.pages_in_flight, asyncio.Semaphore(engine.pages_in_flight))
+
+
+class HeldJob:
+    def __init__(self, job: JobFolder, submission: Submission, progress: Progress) -> None:
+        self.job, self.submission, self.progress = job, submission, progress
+        self.item = job.input(submission)
+        self.stop = asyncio.Event()
+        self.ending: Ending | None = None
+        self._running: set[int] = set()
+        self._stored: dict[int, int] = {}
+        self._changed = asyncio.Event()
+        self._saving = threading.Lock()
+
+    def update(self, **changes: object) -> None:
+        """The progress is replaced and never changed, because another thread may be saving it."""
+        self.progress = self.progress.model_copy(update={**changes, "updated_at": time.time()})
+        self._changed.set()
+
+    def start_page(self, number: int) -> None:
+        # A page that an earlier try finished goes on counting as finished.
+        if number not in self.progress.pages:
+            self._running.add(number)
+            self.update(running=len(self._running))
+
+    async def end_page(self, page: Page) -> None:
+        await patiently(self.store_page, page)
+        self._running.discard(page.number)
+        self.update(running=len(self._running), pages={**self.progress.pages, page.number: PageNote.of(page)})
+
+    def store_page(self, page: Page) -> None:
+        """Each page comes again once it is assembled, and most are the same then."""
+        data = StoredPage(page=page).model_dump_json().encode()
+        if self._stored.get(page.number) != hash(data):
+            self.job.tree.write(self.job.page(page.number), data)
+            self._stored[page.number] = hash(data)
+
+    def retry(self) -> None:
+        self._running.clear()
+        done = {number: note for number, note in self.progress.pages.items() if note.status == "completed"}
+        self.update(retries=self.progress.retries + 1, running=0, pages=done)
+
+    async def unless_stopped(self, work: Coroutine[Any, Any, T]) -> T | None:
+        working, stopping = asyncio.create_task(work), asyncio.create_task(self.stop.wait())
+        await asyncio.wait([working, stopping], return_when=asyncio.FIRST_COMPLETED)
+        stopping.cancel()
+        working.cancel()
+        await asyncio.wait([working])
+        return None if self.stop.is_set() else working.result()
+
+    async def end(self, ending: Ending) -> Ending | None:
+        """The ending that counts, which may be another's. None if the job is erased."""
+        await patiently(end, self.job, ending)
+        return await self.read_ending()
+
+    async def read_ending(self) -> Ending | None:
+        self.ending = self.ending or await patiently(read, self.job.ending, Ending)
+        return self.ending
+
+    def save(self) -> bool:
+        """False, with nothing written, if the job is another runner's by now."""
+        with self._saving:
+            if was_taken_over(self.job, self.progress):
+                return False
+            self.job.write(self.job.progress, self.progress.model_copy(update={"beat": time.monotonic_ns()}))
+            return True
+
+    async def keep_saving(self) -> None:
+        """Soon after a change, and without one often enough to show that this process lives."""
+        while True:
+            self._changed.clear()
+            try:
+                if not await asyncio.to_thread(lambda: self.save() and not self.job.ending.info()):
+                    self.stop.set()
+            except Exception as error:
+                get_logger("folioflow").warning("A job's progress could not be saved: %s", describe(error))
+            await asyncio.sleep(_SAVE_SECONDS)
+            try:
+                await asyncio.wait_for(self._changed.wait(), BEAT_SECONDS - _SAVE_SECONDS)
+            except TimeoutError:
+                continue
+
+    async def release(self) -> None:
+        """The next runner, or an erasure, need not wait for the claim to run out."""
+        self.update(released=True, running=0, status="queued")
+
+        def leave() -> None:
+            if self.save() and not self.job.record.info():
+                delete_remains(self.job)
+
+        await asyncio.to_thread(leave)

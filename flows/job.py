@@ -1,0 +1,165 @@
+"""The flow of one API job. Prefect is told the job's id and never the file's name, so erasing needs nothing of it."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import suppress
+from contextvars import ContextVar
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from prefect import State, flow, get_run_logger
+from prefect.exceptions import ObjectNotFound
+from prefect.states import Cancelled, Completed, Crashed, Failed
+
+from folioflow.document import Block, Document, Page
+from folioflow.engine import Engine
+from folioflow.errors import FolioflowError, ServiceError, describe
+from folioflow.flows.held_job import HeldJob, Shared
+from folioflow.flows.readers import open_readers
+from folioflow.flows.runs import api, this_run
+from folioflow.inputs import Fetched, fetch
+from folioflow.intake.pages import Render
+from folioflow.jobs.records import Ending, Record
+from folioflow.jobs.removal import unpublish
+from folioflow.jobs.results import write_results
+from folioflow.pipeline import Pipeline
+from folioflow.regions import PageAnalysis, Region
+from folioflow.store.publish import publish
+from folioflow.store.summary import Summary
+from folioflow.tasks.reading import CachedSteps, Guard
+from folioflow.tasks.storage import patiently, storage_task
+
+# Seconds before each retry. A service may need a while to start; a page's requests have had their own retries.
+OUTAGE_DELAYS, PAGE_DELAYS = [5.0, 20.0, 60.0], [1.0, 2.0, 4.0]
+# A file that kills every runner must not do so for ever.
+_MAX_DEATHS = 10
+
+holding: ContextVar[tuple[HeldJob, Shared]] = ContextVar("holding")
+
+
+@flow(name="folioflow-job", flow_run_name="job {job_id}", persist_result=False)
+async def job(job_id: str, collection: str) -> State[Any]:
+    """Parse one upload of the job API, whose runner starts this."""
+    held, shared = holding.get()
+    await _succeed_last_run(held)
+    with TemporaryDirectory(prefix="folioflow-") as scratch:
+        if document := await held.unless_stopped(_read(held, shared, Path(scratch))):
+            await _finish(held, document, Path(scratch, "figures"))
+    ending = await held.read_ending()
+    if not ending:
+        return Crashed(message="Its runner stopped. The job goes on in another run.")
+    message = ending.error or f"{len(ending.progress.pages)} of {len(held.submission.page_numbers)} pages read"
+    states = {"completed": Completed, "failed": Failed, "cancelled": Cancelled}
+    return states[ending.status](message=message)
+
+
+async def _succeed_last_run(held: HeldJob) -> None:
+    """A runner that was killed left its run as running."""
+    if last := held.progress.flow_run_id:
+        with suppress(ObjectNotFound):
+            state = (await api().read_flow_run(last)).state
+            if state and not state.is_final():
+                message = f"Its runner died. The job went on in run {this_run().id}."
+                await api().set_flow_run_state(last, Crashed(message=message), force=True)
+    held.update(flow_run_id=this_run().id, status="running")
+
+
+async def _read(held: HeldJob, shared: Shared, scratch: Path) -> Document:
+    """A retry finds the pages that went well in the cache."""
+    if held.progress.deaths > _MAX_DEATHS:
+        return _failure(held, f"the process that read it died {held.progress.deaths} times")
+    while True:
+        delays = PAGE_DELAYS
+        try:
+            file = await patiently(fetch, held.item.location, scratch, float("inf"))
+            document = await _read_once(held, shared, file, scratch / "figures")
+        except Exception as error:
+            document = _failure(held, describe(error))
+            if isinstance(error, ServiceError):
+                delays = OUTAGE_DELAYS
+            elif isinstance(error, FolioflowError):
+                return document
+        if document.status == "completed" or (retries := held.progress.retries) >= held.submission.max_retries:
+            return document
+        get_run_logger().warning("Trying again: %s", document.error)
+        held.retry()
+        await asyncio.sleep(delays[min(retries, len(delays) - 1)])
+
+
+async def _read_once(held: HeldJob, shared: Shared, file: Fetched, figures: Path) -> Document:
+    # The API has applied its own limits, and the operator's password is not for everyone's uploads.
+    settings = shared.settings.model_copy(update={"max_pages": held.submission.page_count, "password": None})
+    async with open_readers(settings, held.submission.options, interactive=True) as (engine, guard):
+        steps, room, started = _JobSteps(held, engine, shared, guard), shared.room(engine), set[int]()
+
+        async def in_turn(numbers: Sequence[int]) -> AsyncGenerator[int, None]:
+            for number in numbers:
+                await room.acquire()
+                started.add(number)
+                held.start_page(number)
+                yield number
+
+        async def end_page(page: Page) -> None:
+            started.remove(page.number)
+            room.release()
+            await held.end_page(page)
+
+        try:
+            document = await Pipeline(engine, steps).read(held.item, file, figures, order=in_turn, on_result=end_page)
+        finally:
+            for _ in started:
+                room.release()
+    await patiently(steps.usage.save, held.job.tree)
+    return document
+
+
+class _JobSteps(CachedSteps):
+    def __init__(self, held: HeldJob, engine: Engine, shared: Shared, guard: Guard) -> None:
+        super().__init__(engine, shared.cache, Summary(), guard)
+        self._held = held
+
+    async def analyse(self, label: str, render: Render) -> PageAnalysis:
+        return await super().analyse(self._nameless(label), render)
+
+    async def read(self, label: str, render: Render, regions: Sequence[Region]) -> list[Block]:
+        return await super().read(self._nameless(label), render, regions)
+
+    async def before_using(self, record: str) -> None:
+        await patiently(self._held.job.write, self._held.job.cache_notes / record, Record())
+
+    def _nameless(self, label: str) -> str:
+        return label.removeprefix(self._held.item.name).strip()
+
+
+def _failure(held: HeldJob, cause: str) -> Document:
+    return Document(
+        **held.item.identity, revision="", status="failed", error=cause, page_count=held.submission.page_count
+    )
+
+
+async def _finish(held: HeldJob, document: Document, figures: Path) -> None:
+    """It is not interrupted: a cancellation that comes meanwhile wins, and the results are taken back."""
+    held.update(status="assembling")
+    await patiently(held.save)
+    error = document.error
+    try:
+        await _publish("publish", lambda: _write(held, document, figures))
+    except Exception as failure:
+        error = f"the results could not be stored: {describe(failure)}"
+    ending = await held.end(Ending(status="failed" if error else "completed", error=error, progress=held.progress))
+    if not ending or ending.status == "cancelled":
+        await patiently(unpublish, held.job, held.submission)
+
+
+def _write(held: HeldJob, document: Document, figures: Path) -> None:
+    for page in document.pages:
+        held.store_page(page)
+    if document.status == "completed":
+        write_results(held.job, held.submission, document)
+    publish(held.job.tree, document, figures, False)
+
+
+@storage_task
+async def _publish(label: str, write: Any) -> None:
+    await asyncio.to_thread(write)

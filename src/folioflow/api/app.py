@@ -1,0 +1,77 @@
+"""Putting the job API together."""
+
+import asyncio
+import logging
+import mimetypes
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+from aiohttp import ClientError
+from botocore.exceptions import BotoCoreError  # type: ignore[import-untyped,unused-ignore]
+from fastapi import FastAPI, Request
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+
+from folioflow.api import job_routes, result_routes, server_routes, submit_routes
+from folioflow.api.bodies import BoundedBodies
+from folioflow.api.context import Parts
+from folioflow.api.headers import SecurityHeaders
+from folioflow.api.images import PageImages
+from folioflow.api.keys import Keys
+from folioflow.api.metrics import CountRequests, Metrics
+from folioflow.api.runner import RunnerProcess
+from folioflow.api.settings import ApiSettings
+from folioflow.errors import FolioflowError, describe
+from folioflow.files import Location
+from folioflow.settings import Settings
+from folioflow.workers import WorkerPool
+
+_WEB = Path(__file__).with_name("web")
+_log = logging.getLogger(__name__)
+
+
+def create_app(out: Location, api: ApiSettings, settings: Settings) -> FastAPI:
+    # `pages` may choose a few pages of a long file, and the operator's password is not for everyone's uploads.
+    settings = settings.model_copy(update={"max_pages": max(settings.max_pages, api.max_pages), "password": None})
+    # Two pools, so that leafing through a result never delays a submission.
+    checkers, painters, metrics = WorkerPool(2), WorkerPool(2), Metrics()
+    runner = RunnerProcess(out, api.gpu_device_id, metrics.count_job)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with runner.running():
+            yield
+        for pool in (checkers, painters):
+            await asyncio.to_thread(pool.close)
+
+    # FastAPI's own pages of docs would load their scripts from a CDN.
+    app = FastAPI(
+        title="folioflow job API", version=version("folioflow"), lifespan=lifespan, docs_url=None, redoc_url=None
+    )
+    images = PageImages(painters, settings)
+    app.state.parts = Parts(out, api, settings, Keys(api.all_keys), metrics, runner, checkers, images)
+    for routes in (submit_routes, job_routes, result_routes, server_routes):
+        app.include_router(routes.router)
+    _add_web_page(app)
+    for failure in (OSError, BotoCoreError, ClientError, FolioflowError):
+        app.add_exception_handler(failure, _store_failed)
+    app.add_middleware(CountRequests, metrics=metrics)
+    app.add_middleware(SecurityHeaders)
+    app.add_middleware(BoundedBodies, max_bytes=api.max_bytes)
+    return app
+
+
+def _add_web_page(app: FastAPI) -> None:
+    # Some systems' tables say otherwise, and browsers then refuse the modules.
+    mimetypes.add_type("text/javascript", ".js")
+    app.add_api_route("/", lambda: FileResponse(_WEB / "index.html"), include_in_schema=False)
+    app.add_api_route("/docs", lambda: FileResponse(_WEB / "docs.html"), include_in_schema=False)
+    app.mount("/web", StaticFiles(directory=_WEB))
+
+
+async def _store_failed(request: Request, error: Exception) -> JSONResponse:
+    _log.warning("%s %a failed: %s", request.method, request.url.path, describe(error))
+    detail = describe(error) if isinstance(error, FolioflowError) else "the store did not answer; try again"
+    return JSONResponse({"detail": detail}, 503, {"Retry-After": "5"})

@@ -1,0 +1,80 @@
+"""What routes are handed: the server's parts, the caller's collection, and the job that the path names."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import Depends, HTTPException, Request
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from pydantic import BaseModel
+
+from folioflow.api.images import PageImages
+from folioflow.api.keys import Keys
+from folioflow.api.metrics import Metrics
+from folioflow.api.runner import RunnerProcess
+from folioflow.api.settings import ApiSettings
+from folioflow.files import Location
+from folioflow.jobs.folder import JobFolder, read
+from folioflow.jobs.records import JOB_ID, Submission
+from folioflow.settings import Settings
+from folioflow.store.tree import Tree
+from folioflow.workers import WorkerPool
+
+
+@dataclass(frozen=True)
+class Parts:
+    out: Location
+    api: ApiSettings
+    settings: Settings
+    keys: Keys
+    metrics: Metrics
+    runner: RunnerProcess
+    checkers: WorkerPool
+    images: PageImages
+
+    @property
+    def has_vlm(self) -> bool:
+        return bool(self.settings.vlm_url or self.settings.vlm_local)
+
+
+class Problem(BaseModel):
+    detail: str
+
+
+def problems(causes: dict[int, str]) -> dict[int | str, dict[str, Any]]:
+    """A route's errors, for the generated docs."""
+    return {status: {"model": Problem, "description": cause} for status, cause in causes.items()}
+
+
+KEYED = {401: "The key is missing or wrong", 503: "The store did not answer"}
+UNKNOWN_JOB = {404: "This key has no such job"}
+
+
+async def _parts(request: Request) -> Parts:
+    parts: Parts = request.app.state.parts
+    return parts
+
+
+Server = Annotated[Parts, Depends(_parts)]
+_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+
+
+async def caller(server: Server, bearer: _Bearer) -> Tree:
+    """No route declares a body, which FastAPI would read before it came here."""
+    # Starlette has decoded the header as Latin-1.
+    collection = server.keys.collection_of(bearer.credentials.encode("latin-1")) if bearer else None
+    if not collection:
+        raise HTTPException(401, "the key is missing or wrong", {"WWW-Authenticate": "Bearer"})
+    return Tree(server.out, collection)
+
+
+Caller = Annotated[Tree, Depends(caller)]
+
+
+def _own_job(job_id: str, tree: Caller) -> tuple[JobFolder, Submission]:
+    job = JobFolder(tree, job_id)
+    if not (JOB_ID.fullmatch(job_id) and (submission := read(job.record, Submission))):
+        raise HTTPException(404, "there is no such job")
+    return job, submission
+
+
+OwnJob = Annotated[tuple[JobFolder, Submission], Depends(_own_job)]

@@ -1,0 +1,90 @@
+"""Pictures of a job's pages, drawn from its upload when they are first asked for, and then kept with it."""
+
+import asyncio
+import math
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal
+
+from folioflow.inputs import fetch
+from folioflow.intake import pages
+from folioflow.jobs.folder import JobFolder
+from folioflow.jobs.removal import delete_remains
+from folioflow.settings import Settings
+from folioflow.workers import WorkerPool
+
+Size = Literal["thumbnail", "full"]
+# Areas and not sides, so that a long screenshot stays legible.
+_PIXELS: dict[Size, int] = {"thumbnail": 80_000, "full": 3_000_000}
+_WEBP_SIDE = 16_383
+_RENDER_SECONDS, _KEEP_SECONDS = 60, 20
+
+
+@dataclass
+class _Copy:
+    folder: TemporaryDirectory[str] = field(default_factory=lambda: TemporaryDirectory(prefix="folioflow-"))
+    fetching: asyncio.Lock = field(default_factory=asyncio.Lock)
+    path: Path | None = None
+    users: int = 0
+
+
+class PageImages:
+    def __init__(self, pool: WorkerPool, settings: Settings) -> None:
+        self._pool, self._settings = pool, settings
+        self._copies: dict[str, _Copy] = {}
+
+    async def get(self, job: JobFolder, number: int, size: Size) -> bytes:
+        if image := await asyncio.to_thread(job.image(number, size).read):
+            return image
+        async with self._on_disk(job) as path:
+            drawn = await self._pool.run(_RENDER_SECONDS, _draw, path, number, self._settings)
+        await asyncio.to_thread(_keep, job, number, drawn)
+        return drawn[size]
+
+    @asynccontextmanager
+    async def _on_disk(self, job: JobFolder) -> AsyncIterator[Path]:
+        """An upload in a bucket is fetched once for as long as someone leafs through it."""
+        if job.upload.is_local:
+            yield Path(job.upload.path)
+            return
+        copy = self._copies[job.job_id] = self._copies.get(job.job_id) or _Copy()
+        copy.users += 1
+        try:
+            async with copy.fetching:
+                if not copy.path:
+                    copy.path = (await asyncio.to_thread(fetch, job.upload, Path(copy.folder.name), math.inf)).path
+            yield copy.path
+        finally:
+            asyncio.get_running_loop().call_later(_KEEP_SECONDS, self._leave, job.job_id)
+
+    def _leave(self, job_id: str) -> None:
+        self._copies[job_id].users -= 1
+        if not self._copies[job_id].users:
+            self._copies.pop(job_id).folder.cleanup()
+
+
+def _keep(job: JobFolder, number: int, drawn: dict[Size, bytes]) -> None:
+    for size, image in drawn.items():
+        job.tree.write(job.image(number, size), image)
+    # It may have been erased while its page was drawn.
+    if not job.record.info():
+        delete_remains(job)
+
+
+def _draw(path: Path, number: int, settings: Settings) -> dict[Size, bytes]:
+    """From the very render that the page was read from, so that its boxes fit."""
+    import PIL.Image  # only workers need Pillow
+
+    with TemporaryDirectory(prefix="folioflow-") as scratch:
+        page = PIL.Image.fromarray(pages.render(path, number, Path(scratch), settings).image())
+    drawn = {}
+    for size, pixels in _PIXELS.items():
+        scale = min(1, math.sqrt(pixels / (page.width * page.height)), _WEBP_SIDE / max(page.size))
+        sides = max(1, int(page.width * scale)), max(1, int(page.height * scale))
+        page.resize(sides, PIL.Image.Resampling.LANCZOS, reducing_gap=2).save(webp := BytesIO(), "WEBP", method=1)
+        drawn[size] = webp.getvalue()
+    return drawn

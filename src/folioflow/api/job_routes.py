@@ -1,0 +1,54 @@
+"""The routes that show, cancel and erase jobs."""
+
+import asyncio
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from folioflow.api.context import KEYED, UNKNOWN_JOB, Caller, OwnJob, Server, problems
+from folioflow.jobs import removal
+from folioflow.jobs.folder import JobFolder, list_jobs, read
+from folioflow.jobs.records import JOB_ID, Submission
+from folioflow.jobs.status import describe_job
+from folioflow.jobs.wire import Job, JobList
+
+router = APIRouter(responses=problems(KEYED))
+
+
+@router.get("/jobs")
+async def jobs(
+    tree: Caller,
+    limit: Annotated[int, Query(ge=1, le=200)] = 50,
+    before: Annotated[str | None, Query(pattern=f"^{JOB_ID.pattern}$", description="Jobs older than this one.")] = None,
+) -> JobList:
+    """This key's jobs, the newest first."""
+    older = [job for job in await asyncio.to_thread(list_jobs, tree) if not before or job.job_id < before]
+    found = await asyncio.gather(*(asyncio.to_thread(_unless_erased, job) for job in older[:limit]))
+    next_url = f"/jobs?limit={limit}&before={older[limit - 1].job_id}" if len(older) > limit else None
+    return JobList(jobs=[job for job in found if job], next_url=next_url)
+
+
+def _unless_erased(job: JobFolder) -> Job | None:
+    submission = read(job.record, Submission)
+    return describe_job(job, submission, *job.state()) if submission else None
+
+
+@router.get("/jobs/{job_id}", responses=problems(UNKNOWN_JOB))
+def status(own: OwnJob) -> Job:
+    """The job. It ends as `completed`, `failed` or `cancelled`."""
+    job, submission = own
+    return describe_job(job, submission, *job.state())
+
+
+@router.delete("/jobs/{job_id}", status_code=202, responses=problems(UNKNOWN_JOB))
+async def cancel(own: OwnJob, server: Server) -> Job:
+    """Cancel the job. One that has ended is returned unchanged."""
+    await asyncio.to_thread(removal.cancel, *own)
+    server.runner.wake()
+    return await asyncio.to_thread(status, own)
+
+
+@router.delete("/jobs/{job_id}/data", status_code=204, responses=problems(UNKNOWN_JOB))
+def erase(own: OwnJob) -> None:
+    """Cancel the job, and erase it: its record, upload, results, Parquet rows, page images and cache records."""
+    removal.erase(*own)

@@ -1,0 +1,66 @@
+"""Whether a job could be done now: one real request to everything that it needs."""
+
+import asyncio
+import uuid
+from collections.abc import Awaitable
+from contextlib import closing
+from typing import Literal
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from folioflow.errors import describe
+from folioflow.files import Location
+from folioflow.jobs.durable import put_once
+from folioflow.jobs.folder import jobs_root
+from folioflow.jobs.records import Record
+from folioflow.settings import Settings
+from folioflow.vision.client import Connection
+from folioflow.vlm.client import connect
+
+_OK = "ok"
+_PATIENCE = 10
+
+
+class Readiness(BaseModel):
+    status: Literal["ready", "not ready"]
+    checks: dict[str, str] = Field(description="`ok`, or what is wrong. `runner` covers the Prefect server.")
+
+
+async def probe(out: Location, settings: Settings, runner_problem: str | None) -> Readiness:
+    probes: dict[str, Awaitable[None]] = {"store": asyncio.to_thread(probe_store, out)}
+    if settings.vlm_url:
+        probes["vlm"] = _probe_vlm(settings)
+    if settings.vision_url:
+        probes["vision"] = asyncio.to_thread(_probe_vision, str(settings.vision_url))
+    checks = dict(zip(probes, await asyncio.gather(*map(_outcome, probes.values())), strict=True))
+    checks["runner"] = runner_problem or _OK
+    return Readiness(status="ready" if set(checks.values()) == {_OK} else "not ready", checks=checks)
+
+
+async def _outcome(check: Awaitable[None]) -> str:
+    try:
+        await asyncio.wait_for(check, _PATIENCE)
+    except TimeoutError:
+        return f"no answer within {_PATIENCE} s"
+    except Exception as error:
+        return describe(error)
+    return _OK
+
+
+def probe_store(out: Location) -> None:
+    """With the kind of write that claims and endings rely on, which some stores lack."""
+    file = jobs_root(out) / "probes" / f"{uuid.uuid4().hex}.json"
+    put_once(out, file, Record().model_dump_json().encode())
+    file.delete()
+
+
+async def _probe_vlm(settings: Settings) -> None:
+    """vLLM lists its models even when its engine has died, so it is given a blank crop to read."""
+    async with connect(settings.model_copy(update={"vlm_retries": 0})) as vlm:
+        await vlm.complete(np.full((336, 336, 3), 255, np.uint8), "text")
+
+
+def _probe_vision(url: str) -> None:
+    with closing(Connection(url)) as connection:
+        connection.call("/ready", patience=0)

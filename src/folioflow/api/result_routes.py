@@ -1,0 +1,102 @@
+"""The routes that give what a job has read."""
+
+from collections.abc import Iterator
+from typing import IO, Any
+
+from fastapi import APIRouter, HTTPException, Response
+from fastapi.responses import StreamingResponse
+
+from folioflow.api.context import KEYED, UNKNOWN_JOB, OwnJob, Server, problems
+from folioflow.api.images import Size
+from folioflow.document import Page
+from folioflow.errors import FolioflowError, describe
+from folioflow.jobs import results
+from folioflow.jobs.archive import pack
+from folioflow.jobs.folder import JobFolder, read
+from folioflow.jobs.records import StoredPage, Submission
+from folioflow.jobs.status import describe_pages
+from folioflow.jobs.wire import PageList
+
+_CHUNK = 1 << 18
+router = APIRouter(prefix="/jobs/{job_id}", responses=problems(KEYED | UNKNOWN_JOB))
+
+
+def _file(media_type: str, conflict: str = "The job is not completed") -> dict[str, Any]:
+    return {"response_class": Response, "responses": {200: {"content": {media_type: {}}}, **problems({409: conflict})}}
+
+
+@router.get("/result/json", **_file("application/json"))
+def json_result(own: OwnJob) -> Response:
+    """Every page's blocks, with PP-DocLayout's labels."""
+    job = _completed(*own, "json")
+    return _attachment(_open(job, results.JSON), f"{job.job_id}.json", "application/json")
+
+
+@router.get("/result/markdown", **_file("text/markdown"))
+def markdown_result(own: OwnJob) -> Response:
+    """Markdown in which each page opens with `## Page N` and closes with `---`."""
+    job = _completed(*own, "markdown")
+    return _attachment(_open(job, results.PAGED_MARKDOWN), f"{job.job_id}.md", "text/markdown; charset=utf-8")
+
+
+@router.get("/result/zip", **_file("application/zip"))
+def zip_result(own: OwnJob) -> Response:
+    """The document as one Markdown text, with the figures that it links to."""
+    job = _completed(*own)
+    return _attachment(pack(*own), f"{job.job_id}.zip", "application/zip")
+
+
+@router.get("/pages")
+def pages(own: OwnJob) -> PageList:
+    """The job's pages, and which of them have been read."""
+    job, submission = own
+    return describe_pages(submission, job.state()[0])
+
+
+@router.get("/pages/{number}", responses=problems({409: "The page has not been read"}))
+def page(own: OwnJob, number: int) -> Page:
+    """One page's blocks, as soon as it is read. Heading levels and running headers settle when the job ends."""
+    if stored := read(_with_page(*own, number).page(number), StoredPage):
+        return stored.page
+    raise HTTPException(409, f"page {number} has not been read")
+
+
+@router.get("/pages/{number}/image", **_file("image/webp", "The page cannot be drawn"))
+async def page_image(own: OwnJob, server: Server, number: int, size: Size = "full") -> Response:
+    """The page as it is displayed, which is what boxes refer to."""
+    job = _with_page(*own, number)
+    try:
+        return Response(await server.images.get(job, number, size), media_type="image/webp")
+    except FolioflowError as error:
+        raise HTTPException(409, f"page {number} cannot be drawn: {describe(error)}") from None
+
+
+def _with_page(job: JobFolder, submission: Submission, number: int) -> JobFolder:
+    if number not in submission.page_numbers:
+        raise HTTPException(404, "the job has no such page")
+    return job
+
+
+def _completed(job: JobFolder, submission: Submission, output_format: str | None = None) -> JobFolder:
+    if output_format and submission.output_format not in (output_format, "both"):
+        raise HTTPException(404, f"the job was not asked for {output_format}")
+    progress, ending = job.state()
+    if (status := (ending or progress).status) != "completed":
+        raise HTTPException(409, f"the job is {status}, not completed")
+    return job
+
+
+def _open(job: JobFolder, name: str) -> IO[bytes]:
+    file: IO[bytes] = job.files.fs.open(job.result(name).path, "rb")
+    return file
+
+
+def _attachment(file: IO[bytes], name: str, media_type: str) -> Response:
+    def chunks() -> Iterator[bytes]:
+        with file:
+            file.seek(0)
+            while chunk := file.read(_CHUNK):
+                yield chunk
+
+    headers = {"Content-Disposition": f'attachment; filename="{name}"', "Content-Length": str(file.seek(0, 2))}
+    return StreamingResponse(chunks(), media_type=media_type, headers=headers)

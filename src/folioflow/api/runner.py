@@ -1,0 +1,80 @@
+"""Keeping a job runner alive. It is a process of its own, so that busy jobs never slow the answers."""
+
+import asyncio
+import logging
+import os
+import sys
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+
+from folioflow.files import Location
+from folioflow.jobs.report import Report
+from folioflow.privacy import SWITCHES
+
+_DEFAULTS = {
+    **SWITCHES,
+    # Runs' logs go to the Prefect server. The terminal gets what is wrong.
+    "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "WARNING",
+    "PREFECT_FLOWS_HEARTBEAT_FREQUENCY": "30",
+}
+_RESTART_SECONDS, _STOP_SECONDS, _SILENT_SECONDS = 2, 30, 20
+_log = logging.getLogger(__name__)
+
+
+class RunnerProcess:
+    def __init__(self, out: Location, gpu: str | None, on_job: Callable[[Report], None]) -> None:
+        self._out, self._on_job = out, on_job
+        self._environment = {**_DEFAULTS, **({"CUDA_VISIBLE_DEVICES": gpu} if gpu else {}), **os.environ}
+        self._process: asyncio.subprocess.Process | None = None
+        self._problem: str | None = "it is starting"
+        self._heard = time.monotonic()
+
+    @property
+    def problem(self) -> str | None:
+        return self._problem or ("it has fallen silent" if time.monotonic() - self._heard > _SILENT_SECONDS else None)
+
+    def wake(self) -> None:
+        """It would find the change by itself, a little later."""
+        if self._process and self._process.stdin and not self._process.stdin.is_closing():
+            self._process.stdin.write(b"\n")
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        keeper = asyncio.create_task(self._keep_alive())
+        try:
+            yield
+        finally:
+            keeper.cancel()
+            await asyncio.wait([keeper])
+            if process := self._process:
+                with suppress(TimeoutError):
+                    # The end of its input asks it to stop.
+                    await asyncio.wait_for(process.communicate(b"\n"), _STOP_SECONDS)
+                with suppress(ProcessLookupError):
+                    process.kill()
+
+    async def _keep_alive(self) -> None:
+        command, pipe = [sys.executable, "-P", "-m", "folioflow.flows.job_runner"], asyncio.subprocess.PIPE
+        while True:
+            # In a session of its own: Ctrl-C is for this process, which then stops it in good order.
+            self._process = process = await asyncio.create_subprocess_exec(
+                *command, self._out.url, stdin=pipe, stdout=pipe, env=self._environment, start_new_session=True
+            )
+            assert process.stdout
+            async for line in process.stdout:
+                # A library may print while it is imported.
+                with suppress(ValueError):
+                    self._hear(Report.model_validate_json(line))
+            status = await process.wait()
+            self._process, self._problem = None, self._problem or "it is starting again"
+            _log.warning("The job runner ended with status %s, and is started again", status)
+            await asyncio.sleep(_RESTART_SECONDS)
+
+    def _hear(self, report: Report) -> None:
+        if report.ended:
+            self._on_job(report)
+            return
+        if report.problem and report.problem != self._problem:
+            _log.warning("Jobs wait: %s", report.problem)
+        self._problem, self._heard = report.problem, time.monotonic()

@@ -1,0 +1,69 @@
+"""The job API's settings. Most also go by the name that its existing clients' service gave them."""
+
+from typing import Any
+
+from pydantic import AliasChoices, Field, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr, ValidationError
+from pydantic_settings import BaseSettings
+
+from folioflow.errors import UsageError
+from folioflow.settings import Settings
+
+DEFAULT_OUT = "out"
+
+
+def _named(*names: str, default: object = None, **options: Any) -> Any:
+    return Field(default, validation_alias=AliasChoices(*names), **options)
+
+
+class ApiSettings(BaseSettings):
+    model_config = Settings.model_config
+
+    keys: SecretStr | None = _named(
+        "FOLIOFLOW_API_KEYS", description="The API's keys, with commas between. Each sees only its own jobs."
+    )
+    public_api_key: SecretStr | None = _named("PUBLIC_API_KEY", description="One key, alone or beside those.")
+    host: str = _named("FOLIOFLOW_API_HOST", default="127.0.0.1", description="The address that the API listens on.")
+    port: int = _named("FOLIOFLOW_API_PORT", "APP_PORT", default=8080, ge=1, le=65535, description="Its port.")
+    max_file_mb: PositiveFloat = _named(
+        "FOLIOFLOW_API_MAX_FILE_MB", "MAX_FILE_SIZE_MB", default=100, description="A larger upload, in MiB, gets 413."
+    )
+    max_pages: PositiveInt = _named(
+        "FOLIOFLOW_API_MAX_PAGES", "MAX_PAGES", default=100, description="A job with more pages to read gets 400."
+    )
+    max_jobs: PositiveInt = _named(
+        "FOLIOFLOW_API_MAX_JOBS",
+        "MAX_JOBS",
+        default=20,
+        description="Jobs queued or running, of all keys and API processes of a store. One more gets 429.",
+    )
+    max_retries: NonNegativeInt = _named(
+        "FOLIOFLOW_API_MAX_RETRIES", "MAX_RETRIES", default=3, description="How often a job retries its failed pages."
+    )
+    gpu_device_id: str | None = _named(
+        "GPU_DEVICE_ID", description="The card for jobs' in-process models, unless `CUDA_VISIBLE_DEVICES` is set."
+    )
+
+    @property
+    def all_keys(self) -> list[str]:
+        keys = self.keys.get_secret_value().split(",") if self.keys else []
+        keys += [self.public_api_key.get_secret_value()] if self.public_api_key else []
+        return [key.strip() for key in keys if key.strip()]
+
+    @property
+    def max_bytes(self) -> int:
+        return int(self.max_file_mb * 2**20)
+
+    @property
+    def url(self) -> str:
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+        return f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"
+
+
+def load_api_settings(**given: object) -> ApiSettings:
+    """From the environment and `.env`. What is given, unless None, comes first."""
+    try:
+        settings = ApiSettings()
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise UsageError(f"{str(problem['loc'][0]).upper()}: {problem['msg']}") from None
+    return settings.model_copy(update={name: value for name, value in given.items() if value is not None})

@@ -1,0 +1,118 @@
+"""The routes that make a job."""
+
+import asyncio
+import math
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, HTTPException, Query, Request
+
+from folioflow.api import uploads
+from folioflow.api.context import KEYED, UNKNOWN_JOB, Caller, OwnJob, Parts, Server, problems
+from folioflow.errors import UsageError
+from folioflow.inputs import fetch
+from folioflow.intake.sniff import Format
+from folioflow.jobs.folder import JobFolder
+from folioflow.jobs.queue import enqueue, unfinished
+from folioflow.jobs.records import Progress, Submission, new_job_id
+from folioflow.jobs.status import describe_job
+from folioflow.jobs.wire import Job, OutputFormat
+from folioflow.options import Options, Read, validated
+from folioflow.store.tree import Tree
+
+_FILE = {"type": "object", "required": ["file"], "properties": {"file": {"type": "string", "format": "binary"}}}
+_UPLOAD: dict[str, Any] = {
+    "status_code": 202,
+    "openapi_extra": {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _FILE}}}},
+    "responses": problems({413: "The file is too large", 415: "The file is of another kind"}),
+}
+_REFUSALS = {400: "The file is damaged, encrypted or empty, or has too many pages", 429: "The queue is full"}
+router = APIRouter(responses=problems(KEYED | _REFUSALS))
+
+
+async def _options(
+    _: Caller,
+    server: Server,
+    read: Annotated[Read, Query(description="What the VLM reads: the hard regions, all of them, or none.")] = "auto",
+    pages: Annotated[str | None, Query(max_length=500, description="Such as 1-3,7,10-. All by default.")] = None,
+) -> Options:
+    if read == "vlm" and not server.has_vlm:
+        raise uploads.invalid("query", "read", "this server has no VLM")
+    try:
+        return validated(Options, read=read, pages=pages)
+    except UsageError as error:
+        raise uploads.invalid("query", "pages", str(error).removeprefix("pages: ")) from None
+
+
+_Options = Annotated[Options, Depends(_options)]
+
+
+@router.post("/parse/pdf", **_UPLOAD)
+async def parse_pdf(
+    request: Request, server: Server, tree: Caller, options: _Options, output_format: OutputFormat = "both"
+) -> Job:
+    """Make a job of a PDF. Once this has answered, the job will be done, whatever process dies."""
+    return await _take_upload(request, "pdf", server, tree, options, output_format)
+
+
+@router.post("/parse/image", **_UPLOAD)
+async def parse_image(
+    request: Request, server: Server, tree: Caller, options: _Options, output_format: OutputFormat = "both"
+) -> Job:
+    """Make a job of a PNG, JPEG, WebP or TIFF file. Each frame of a TIFF is a page."""
+    return await _take_upload(request, "image", server, tree, options, output_format)
+
+
+@router.post("/jobs/{job_id}/rerun", status_code=202, responses=problems(UNKNOWN_JOB))
+async def rerun(own: OwnJob, server: Server, options: _Options) -> Job:
+    """Make a new job of this one's file, with no second upload. `pages` stays as it was, unless it is given."""
+    job, earlier = own
+    options = options.model_copy(update={"pages": options.pages or earlier.options.pages})
+    await _check_room(server)
+    with TemporaryDirectory(prefix="folioflow-") as scratch:
+        file = await asyncio.to_thread(fetch, job.upload, Path(scratch), math.inf)
+        changes = {"job_id": new_job_id(), "options": options, "max_retries": server.api.max_retries}
+        return await _admit(server, job.tree, earlier.model_copy(update=changes), file.path)
+
+
+async def _take_upload(
+    request: Request, kind: Format, server: Parts, tree: Tree, options: Options, output_format: OutputFormat
+) -> Job:
+    await _check_room(server)
+    with TemporaryDirectory(prefix="folioflow-") as scratch:
+        path = Path(scratch, "upload")
+        filename = await uploads.receive(request, kind, server.api.max_bytes, path)
+        page_count = await uploads.count_pages(server.checkers, path, server.settings)
+        submission = Submission(
+            job_id=new_job_id(),
+            filename=filename,
+            output_format=output_format,
+            options=options,
+            page_count=page_count,
+            max_retries=server.api.max_retries,
+        )
+        return await _admit(server, tree, submission, path)
+
+
+async def _check_room(server: Parts) -> None:
+    """Only to spare an upload that is in vain. Taking a ticket decides."""
+    if len(await asyncio.to_thread(unfinished, server.out)) >= server.api.max_jobs:
+        raise _queue_full(server)
+
+
+async def _admit(server: Parts, tree: Tree, submission: Submission, path: Path) -> Job:
+    count, limit = len(submission.page_numbers), server.api.max_pages
+    if not count:
+        raise HTTPException(400, f"`pages` selects nothing; the last page is {submission.page_count}")
+    if count > limit:
+        raise HTTPException(400, f"{count} pages are too many; the limit is {limit} (MAX_PAGES), so choose some pages")
+    job = JobFolder(tree, submission.job_id)
+    if not await asyncio.to_thread(enqueue, job, submission, path, server.api.max_jobs):
+        raise _queue_full(server)
+    server.runner.wake()
+    return describe_job(job, submission, Progress(), None)
+
+
+def _queue_full(server: Parts) -> HTTPException:
+    return HTTPException(429, f"the queue is full, with {server.api.max_jobs} jobs (MAX_JOBS)", {"Retry-After": "60"})

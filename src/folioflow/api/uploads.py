@@ -1,0 +1,88 @@
+"""From a request's body to a file that is known to be worth a job."""
+
+import asyncio
+import shutil
+from pathlib import Path
+from typing import IO
+
+from fastapi import HTTPException, Request
+from fastapi.exceptions import RequestValidationError
+from starlette.datastructures import UploadFile
+from starlette.requests import ClientDisconnect
+
+from folioflow.api.bodies import too_large
+from folioflow.errors import FolioflowError, RefusedError, describe
+from folioflow.intake import pages
+from folioflow.intake.sniff import Format, sniff
+from folioflow.settings import Settings
+from folioflow.workers import WorkerPool
+
+_MEDIA_TYPES: dict[Format, set[str]] = {
+    "pdf": {"application/pdf"},
+    "image": {"image/png", "image/jpeg", "image/jpg", "image/webp", "image/tiff"},
+}
+_UNDECLARED = {"", "application/octet-stream"}
+_MAX_NAME = 1024
+_CHECK_SECONDS = 30
+
+
+def invalid(place: str, name: str, message: str) -> RequestValidationError:
+    """A 422 in the form that FastAPI gives its own."""
+    return RequestValidationError([{"type": "value_error", "loc": (place, name), "msg": message}])
+
+
+async def receive(request: Request, kind: Format, max_bytes: int, path: Path) -> str:
+    """Streams the form's file to `path`, and gives its name."""
+    if not request.headers.get("Content-Type", "").lower().startswith("multipart/form-data"):
+        raise invalid("body", "file", "send the file as the field `file` of a multipart form")
+    try:
+        async with request.form(max_files=4, max_fields=16) as form:
+            files = form.getlist("file")
+            if len(files) != 1 or not isinstance(file := files[0], UploadFile):
+                raise invalid("body", "file", "the form needs one file, with a name, in the field `file`")
+            if len(file.filename or "") > _MAX_NAME:
+                raise invalid("body", "file", f"the file's name is longer than {_MAX_NAME} characters")
+            if (file.size or 0) > max_bytes:
+                raise too_large(max_bytes)
+            await asyncio.to_thread(_copy, file.file, path)
+    except ClientDisconnect:
+        raise HTTPException(400, "the upload broke off") from None
+    _check_kind(path, kind, (file.content_type or "").partition(";")[0].strip().lower())
+    return file.filename or "upload"
+
+
+def _copy(source: IO[bytes], path: Path) -> None:
+    with path.open("wb") as target:
+        shutil.copyfileobj(source, target)
+
+
+def _check_kind(path: Path, kind: Format, declared: str) -> None:
+    """The content decides. Content of no known kind is damaged if it claims to be of this one."""
+    try:
+        found = sniff(path)
+    except RefusedError as error:
+        is_foreign = declared not in _MEDIA_TYPES[kind] | _UNDECLARED and path.stat().st_size
+        raise HTTPException(415 if is_foreign else 400, describe(error)) from None
+    if found != kind:
+        raise HTTPException(415, f"this is {'a PDF' if found == 'pdf' else 'an image'}; send it to /parse/{found}")
+
+
+async def count_pages(pool: WorkerPool, path: Path, settings: Settings) -> int:
+    """In a worker process, because a bad file can crash or hang PDFium."""
+    try:
+        return await pool.run(_CHECK_SECONDS, _open, path, settings)
+    except RefusedError as error:
+        # The command line's advice on passwords does not hold here.
+        raise HTTPException(400, describe(error).partition("; give its password")[0]) from None
+    except FolioflowError:
+        raise HTTPException(400, "the file is damaged: it could not be opened") from None
+
+
+def _open(path: Path, settings: Settings) -> int:
+    from folioflow.intake import images  # only workers need Pillow
+
+    count = pages.count_pages(path, settings)
+    # A truncated image has sound headers.
+    if sniff(path) == "image":
+        images.load_frame(path, count - 1)
+    return count

@@ -1,0 +1,162 @@
+"""A client of the job API. Nothing heavier than httpx and pydantic is imported."""
+
+import os
+import random
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, Self
+from urllib.parse import quote
+
+import httpx
+from pydantic_core import from_json
+
+from folioflow.document import Page
+from folioflow.errors import FolioflowError, ServiceError, describe
+from folioflow.intake.sniff import sniff
+from folioflow.jobs.wire import Job, JobList, OutputFormat
+from folioflow.options import Read
+
+__all__ = ["ApiError", "Client", "Job", "JobError"]
+
+FIRST_DELAY, LONGEST_DELAY = 0.5, 15.0
+_FIRST_POLL, _LONGEST_POLL = 0.1, 2.0
+# After these the server has made no job, so even a submission may be sent again.
+_NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
+_NOT_TAKEN = (429, 503)
+_PROXY_FAILED = (502, 504)
+_MISUSE = (httpx.UnsupportedProtocol, httpx.LocalProtocolError)
+
+
+class ApiError(FolioflowError):
+    """The server refused a request."""
+
+    def __init__(self, status: int, detail: str) -> None:
+        super().__init__(f"{detail} ({status})")
+        self.status, self.detail = status, detail
+
+
+class JobError(FolioflowError):
+    """A job that was waited for failed, or was cancelled."""
+
+    def __init__(self, job: Job) -> None:
+        super().__init__(f"job {job.job_id} failed: {job.error}" if job.error else f"job {job.job_id} was cancelled")
+        self.job = job
+
+
+class Client:
+    """A request is retried for `patience` seconds while the server is away or its queue is full."""
+
+    def __init__(self, url: str, key: str, *, patience: float = 300) -> None:
+        headers = {b"Authorization": b"Bearer " + key.encode()}
+        self._http = httpx.Client(base_url=url, headers=headers, timeout=httpx.Timeout(120, connect=10))
+        self._patience = patience
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._http.close()
+
+    def submit(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        read: Read = "auto",
+        pages: str | None = None,
+        output_format: OutputFormat = "both",
+    ) -> Job:
+        """Upload a PDF or an image. Raises `RefusedError` for a file that is neither."""
+        query = {"read": read, "output_format": output_format, **({"pages": pages} if pages else {})}
+        route = f"/parse/{sniff(Path(path))}"
+        with Path(path).open("rb") as file:
+            form = {"file": (Path(path).name, file, "application/octet-stream")}
+            return Job.model_validate_json(self._call("POST", route, params=query, files=form))
+
+    def status(self, job: Job | str) -> Job:
+        return Job.model_validate_json(self._call("GET", _url(job)))
+
+    def wait(
+        self, job: Job | str, *, timeout: float | None = None, on_progress: Callable[[Job], None] | None = None
+    ) -> Job:
+        """The completed job. Raises `JobError` if it ends otherwise, and `TimeoutError`, which leaves it running."""
+        started, pause, last = time.monotonic(), _FIRST_POLL, None
+        while True:
+            found = self.status(job)
+            if on_progress and found != last:
+                on_progress(last := found)
+            if found.status == "completed":
+                return found
+            if found.has_ended:
+                raise JobError(found)
+            left = float("inf") if timeout is None else started + timeout - time.monotonic()
+            if left <= 0:
+                raise TimeoutError(f"job {found.job_id} is still {found.status}")
+            time.sleep(min(pause, left))
+            pause = min(_LONGEST_POLL, 1.3 * pause)
+
+    def markdown(self, job: Job | str) -> str:
+        return self._call("GET", f"{_url(job)}/result/markdown").decode()
+
+    def json(self, job: Job | str) -> dict[str, Any]:
+        result: dict[str, Any] = from_json(self._call("GET", f"{_url(job)}/result/json"))
+        return result
+
+    def zip(self, job: Job | str) -> bytes:
+        """The Markdown with its figures."""
+        return self._call("GET", f"{_url(job)}/result/zip")
+
+    def page(self, job: Job | str, number: int) -> Page:
+        """A page that has been read, even if the job has not completed."""
+        return Page.model_validate_json(self._call("GET", f"{_url(job)}/pages/{number:d}"))
+
+    def jobs(self) -> Iterator[Job]:
+        """All of this key's, the newest first."""
+        url: str | None = "/jobs"
+        while url:
+            listed = JobList.model_validate_json(self._call("GET", url))
+            yield from listed.jobs
+            url = listed.next_url
+
+    def cancel(self, job: Job | str) -> Job:
+        return Job.model_validate_json(self._call("DELETE", _url(job)))
+
+    def erase(self, job: Job | str) -> None:
+        self._call("DELETE", f"{_url(job)}/data")
+
+    def _call(self, method: str, path: str, **request: Any) -> bytes:
+        """A submission that may have arrived is not repeated, because that would make a second job."""
+        deadline, delay, is_repeatable = time.monotonic() + self._patience, FIRST_DELAY, method != "POST"
+        while True:
+            pause = delay * random.uniform(0.75, 1.25)
+            try:
+                reply = self._http.request(method, path, **request)
+            except httpx.TransportError as error:
+                failure: FolioflowError = ServiceError(f"{self._http.base_url} did not answer ({describe(error)})")
+                may_pass = isinstance(error, _NOT_SENT) or (is_repeatable and not isinstance(error, _MISUSE))
+            else:
+                if reply.is_success:
+                    return reply.content
+                failure = ApiError(reply.status_code, _detail(reply))
+                may_pass = reply.status_code in _NOT_TAKEN or (is_repeatable and reply.status_code in _PROXY_FAILED)
+                if (asked := reply.headers.get("Retry-After", "")).isdecimal():
+                    pause = max(pause, int(asked))
+            if not may_pass or (left := deadline - time.monotonic()) <= 0:
+                raise failure
+            time.sleep(min(pause, left))
+            delay = min(LONGEST_DELAY, 2 * delay)
+
+
+def _url(job: Job | str) -> str:
+    return "/jobs/" + quote(job if isinstance(job, str) else job.job_id, safe="")
+
+
+def _detail(reply: httpx.Response) -> str:
+    try:
+        detail = reply.json()["detail"]
+        return detail if isinstance(detail, str) else "; ".join(f"{e['loc'][-1]}: {e['msg']}" for e in detail)
+    except (ValueError, KeyError, TypeError):
+        return reply.reason_phrase
