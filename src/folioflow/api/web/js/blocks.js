@@ -1,0 +1,81 @@
+// One block, as a region on the page and as typeset text beside it.
+import { element, styled } from "./dom.js";
+import { formula, withMaths } from "./maths.js";
+import { needsReview, READERS, reason, sentence } from "./words.js";
+
+const PICTURES = ["figure", "chart", "seal"];
+const percent = (share) => `${100 * share}%`;
+const isFlagged = (block) => block.flags.some(needsReview);
+const classes = (base, block) => `${base} ${block.kind}${isFlagged(block) ? " flagged" : ""}`;
+
+export function drawRegion(block) {
+  const [x0, y0, x1, y1] = block.box;
+  return styled(element("div", { className: classes("region", block), title: block.flags.map(reason).join("\n") }), {
+    left: percent(x0),
+    top: percent(y0),
+    width: percent(x1 - x0),
+    height: percent(y1 - y0),
+    // A small region within a large one can still be pointed at.
+    "z-index": Math.round(1000 * (1 - (x1 - x0) * (y1 - y0))),
+  });
+}
+
+export function drawBlock(block, page) {
+  const isPicture = PICTURES.includes(block.kind);
+  return element(
+    "div",
+    { className: classes("block", block), tabIndex: 0 },
+    // A doubtful reading is easiest to check right under its original.
+    (isPicture || isFlagged(block)) && crop(block, page),
+    content(block, isPicture),
+    block.flags.map((flag) => element("p", { className: needsReview(flag) ? "reason review" : "reason" }, reason(flag))),
+    about(block),
+  );
+}
+
+function content(block, isPicture) {
+  if (block.table) return element("div", { className: "wide" }, table(block));
+  if (!block.text) return null;
+  if (block.kind === "code") return element("pre", { className: "wide" }, block.text);
+  const marker = block.marker && element("span", { className: "marker" }, block.marker);
+  if (block.kind === "formula") {
+    const body = block.reader === "vlm" ? formula(block.text, true) : block.text;
+    return element("div", { className: "equation" }, element("div", { className: "wide" }, body), marker);
+  }
+  const text = withMaths(block.text, block.reader);
+  if (block.kind === "list_item") {
+    const item = element("p", { className: "item", dir: "auto" }, marker, element("span", {}, text));
+    return styled(item, { "--depth": (block.level ?? 1) - 1 });
+  }
+  // The page's own headings take the first two levels.
+  const tag = ["title", "heading"].includes(block.kind) ? `h${Math.min(6, 2 + (block.level ?? 1))}` : "p";
+  return element(tag, { dir: "auto", className: isPicture ? "hint" : "" }, text);
+}
+
+function table({ table: { rows, header_rows, cells }, reader }) {
+  const lines = Array.from({ length: rows }, () => element("tr"));
+  for (const cell of cells) {
+    const spans = { rowSpan: cell.row_span, colSpan: cell.column_span, dir: "auto" };
+    lines[cell.row].append(element(cell.row < header_rows ? "th" : "td", spans, withMaths(cell.text, reader)));
+  }
+  return element("table", {}, element("tbody", {}, lines));
+}
+
+function crop(block, page) {
+  const [x0, y0, x1, y1] = block.box.map((side, index) => side + (index < 2 ? -0.004 : 0.004));
+  const [width, height] = [x1 - x0, y1 - y0];
+  const label = `The ${block.kind.replace("_", " ")} as it is on the page`;
+  return styled(element("div", { className: "crop", role: "img", ariaLabel: label }), {
+    width: percent(1.4 * width),
+    "aspect-ratio": (width * page.width) / (height * page.height),
+    "background-size": `${percent(1 / width)} ${percent(1 / height)}`,
+    "background-position": `${percent(x0 / (1 - width || 1))} ${percent(y0 / (1 - height || 1))}`,
+  });
+}
+
+function about(block) {
+  const reader = READERS[block.reader] && `${READERS[block.reader]}, ${Math.round(100 * block.confidence)}%`;
+  const facts = [sentence(block.kind.replace("_", " ")), block.continues && "continued", reader];
+  const copy = element("button", { className: "quiet copy", tabIndex: -1, disabled: !block.text }, "Copy");
+  return element("div", { className: "about" }, facts.filter(Boolean).join(" · "), copy);
+}

@@ -1,0 +1,39 @@
+// Building elements. Strings only ever become text nodes, so nothing in a document can become markup.
+
+export const byId = (id) => document.getElementById(id);
+
+export function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children.flat().filter((child) => child || child === 0));
+  return made;
+}
+
+/** The content security policy forbids style attributes, but not this. */
+export function styled(target, styles) {
+  for (const [name, value] of Object.entries(styles)) target.style.setProperty(name, value);
+  return target;
+}
+
+/** Screen readers announce a live region whenever it is written to. */
+export function setText(target, text) {
+  if (target.textContent !== text) target.textContent = text;
+}
+
+let toastTimer;
+
+export function toast(message) {
+  byId("toast").textContent = message;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => (byId("toast").textContent = ""), 2000 + 50 * message.length);
+}
+
+/** An event handler whose failure is shown. */
+export const reporting = (action) => async (event) => {
+  try {
+    await action(event);
+  } catch (error) {
+    if (error.name !== "AbortError") toast(error.message);
+  }
+};
+
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));

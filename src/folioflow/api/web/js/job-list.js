@@ -1,0 +1,71 @@
+// The list of this key's jobs.
+import { json } from "./api.js";
+import { byId, element, pause, reporting, setText } from "./dom.js";
+import { moment, state } from "./words.js";
+
+const BUSY_MILLISECONDS = 1500;
+const IDLE_TURNS = 8;
+
+export function startJobList() {
+  const items = new Map();
+  let current, olderUrl;
+
+  /** Items are kept and changed, so that one that has the focus does not lose it. */
+  function show(job) {
+    const item = items.get(job.job_id) ?? add(job);
+    // A listing may have been on its way while the job ended.
+    if (item.hasEnded) return;
+    item.hasEnded = job.completed_at !== null;
+    item.detail.dataset.status = job.status;
+    setText(item.detail, `${state(job)} · ${moment(job.created_at)}`);
+  }
+
+  function add(job) {
+    const name = element("span", { className: "name", title: job.filename }, job.filename);
+    const detail = element("span", { className: "hint" });
+    const link = element("a", { href: `#${job.status_url}`, ariaCurrent: job.job_id === current ? "page" : null }, name, detail);
+    const item = { row: element("li", {}, link), link, detail };
+    // Ids sort by time.
+    const older = [...items.keys()].filter((id) => id < job.job_id).sort().at(-1);
+    byId("jobs").insertBefore(item.row, items.get(older)?.row ?? null);
+    items.set(job.job_id, item);
+    byId("no-jobs").hidden = true;
+    return item;
+  }
+
+  function remove(id) {
+    items.get(id)?.row.remove();
+    items.delete(id);
+    byId("no-jobs").hidden = items.size > 0;
+  }
+
+  function mark(id) {
+    current = id;
+    for (const [other, { link }] of items) link.ariaCurrent = other === id ? "page" : null;
+  }
+
+  async function load(url) {
+    const known = [...items.keys()];
+    const { jobs, next_url } = await json(url);
+    jobs.forEach(show);
+    byId("no-jobs").hidden = items.size > 0;
+    if (olderUrl === undefined || url === olderUrl) olderUrl = next_url;
+    byId("older").hidden = !olderUrl;
+    if (url !== "/jobs") return;
+    // Those that were erased elsewhere.
+    const listed = jobs.map((job) => job.job_id);
+    known.filter((id) => !listed.includes(id) && (!next_url || id > listed.at(-1))).forEach(remove);
+  }
+
+  async function follow() {
+    for (let turn = 0; ; turn++) {
+      const isBusy = [...items.values()].some((item) => !item.hasEnded);
+      if (!turn || (!document.hidden && (isBusy || turn % IDLE_TURNS === 0))) await reporting(() => load("/jobs"))();
+      await pause(BUSY_MILLISECONDS);
+    }
+  }
+
+  byId("older").onclick = reporting(() => load(olderUrl));
+  follow();
+  return { show, remove, mark };
+}

@@ -1,0 +1,63 @@
+// The open job: following it until it ends, and telling its state.
+import { showActions } from "./actions.js";
+import { json } from "./api.js";
+import { byId, pause, setText } from "./dom.js";
+import { Viewer } from "./viewer.js";
+import { sentence, state } from "./words.js";
+
+const FIRST_POLL = 200;
+const LONGEST_POLL = 1000;
+let open;
+
+export function closeJob() {
+  open?.abort();
+  byId("job").hidden = true;
+  document.title = "folioflow";
+}
+
+export async function openJob(id, jobList) {
+  const { signal } = (open = new AbortController());
+  const url = `/jobs/${id}`;
+  const viewer = new Viewer(url, signal);
+  for (const part of ["job-name", "job-state", "job-problem"]) byId(part).textContent = "";
+  for (const part of ["actions", "tools", "progress"]) byId(part).hidden = true;
+  byId("job").hidden = false;
+  byId("job-name").focus();
+
+  let shown;
+  for (let wait = FIRST_POLL; !signal.aborted; wait = Math.min(LONGEST_POLL, 1.2 * wait)) {
+    try {
+      const job = await json(url, { signal });
+      showHeader(job);
+      showActions(job, jobList);
+      jobList.show(job);
+      const stage = [job.status, job.completed_pages, job.failed_pages].join();
+      if (stage !== shown) viewer.show(job, (await json(`${url}/pages`, { signal })).pages);
+      shown = stage;
+      if (job.completed_at !== null) return;
+    } catch (error) {
+      if (signal.aborted) return;
+      if (error.status === 404) return showGone(id, jobList);
+      setText(byId("job-problem"), `${error.message} Trying again.`);
+    }
+    await pause(wait);
+  }
+}
+
+function showHeader(job) {
+  document.title = `${job.filename} · folioflow`;
+  byId("job-name").title = job.filename;
+  setText(byId("job-name"), job.filename);
+  byId("job-state").dataset.status = job.status;
+  setText(byId("job-state"), (job.status === "completed" ? "Completed, " : "") + state(job));
+  setText(byId("job-problem"), sentence(job.error ?? ""));
+  Object.assign(byId("progress"), { max: job.total_pages, value: job.completed_pages, hidden: job.completed_at !== null });
+}
+
+function showGone(id, jobList) {
+  jobList.remove(id);
+  delete byId("job-state").dataset.status;
+  byId("job-state").textContent = "";
+  byId("actions").hidden = true;
+  byId("job-problem").textContent = "There is no such job. It was erased, or belongs to another key.";
+}

@@ -1,0 +1,44 @@
+// Tying each region to its block, so that pointing at either shows the other.
+import { copy } from "./clipboard.js";
+import { reporting } from "./dom.js";
+
+let chosen;
+
+export const chosenBlock = () => (chosen?.block.isConnected ? chosen.block : null);
+
+export function link(region, block, read) {
+  const mark = (name, isOn) => [region, block].forEach((side) => side.classList.toggle(name, isOn));
+  for (const side of [region, block]) {
+    side.onpointerenter = (event) => {
+      if (event.pointerType === "touch") return;
+      mark("pointed", true);
+      if (side === block) revealInFrame(region);
+    };
+    side.onpointerleave = () => mark("pointed", false);
+  }
+  block.addEventListener("focusin", () => {
+    chosen?.mark("chosen", false);
+    chosen = { block, mark };
+    mark("chosen", true);
+    revealInFrame(region);
+  });
+  region.onclick = () => choose(block);
+  block.querySelector(".copy").onclick = reporting(() => copy(read.text, read.table ? "Table" : "Text"));
+}
+
+export function choose(block) {
+  block.focus({ preventScroll: true });
+  block.scrollIntoView({ block: "nearest" });
+}
+
+/** A zoomed or a long page scrolls within its frame. `scrollIntoView` would move the text as well. */
+function revealInFrame(region) {
+  const frame = region.closest(".frame");
+  const [inner, outer] = [region, frame].map((box) => box.getBoundingClientRect());
+  const shift = (start, end) => {
+    if (inner[start] >= outer[start] && inner[end] <= outer[end]) return 0;
+    const spare = Math.max(0, outer[end] - outer[start] - (inner[end] - inner[start]));
+    return inner[start] - outer[start] - spare / 2;
+  };
+  frame.scrollBy(shift("left", "right"), shift("top", "bottom"));
+}

@@ -1,0 +1,44 @@
+// The thumbnails down the side, which also show each page's state.
+import { byId, element, styled } from "./dom.js";
+
+export class Rail {
+  #buttons = new Map();
+  #current;
+
+  constructor(numbers, images, goTo, signal) {
+    const visible = new Set();
+    const watcher = new IntersectionObserver((entries) => entries.forEach(see), { root: byId("rail"), rootMargin: "100px" });
+    signal.addEventListener("abort", () => watcher.disconnect());
+
+    async function see({ target, isIntersecting }) {
+      if (!isIntersecting) return visible.delete(target);
+      visible.add(target);
+      // The page's own spread tells why an image failed.
+      const url = await images.get(Number(target.value), "thumbnail", () => visible.has(target)).catch(() => null);
+      if (url) styled(target, { "--thumbnail": `url(${url})` });
+    }
+
+    for (const number of numbers) {
+      // Out of the tab order, which hundreds of them would block. The page field does the same by keyboard.
+      const properties = { value: number, tabIndex: -1, onclick: () => goTo(number) };
+      const parts = ["thumbnail", "count"].map((className) => element("span", { className }));
+      this.#buttons.set(number, element("button", properties, parts, number));
+      watcher.observe(this.#buttons.get(number));
+    }
+    byId("rail").replaceChildren(...this.#buttons.values());
+  }
+
+  show({ number, status, flagged }) {
+    const button = this.#buttons.get(number);
+    button.className = status;
+    button.ariaLabel = `Page ${number}, ${status}${flagged ? `, ${flagged} to review` : ""}`;
+    button.querySelector(".count").textContent = flagged || "";
+  }
+
+  mark(number) {
+    this.#current?.removeAttribute("aria-current");
+    this.#current = this.#buttons.get(number);
+    this.#current.ariaCurrent = "true";
+    this.#current.scrollIntoView({ block: "nearest" });
+  }
+}

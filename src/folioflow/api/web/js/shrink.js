@@ -1,0 +1,40 @@
+// Making a large photo smaller before it is sent.
+
+const LARGE_BYTES = 1e6;
+const WANTED_BYTES = 550e3;
+// An A4 page that fills the photo keeps about 200 dpi. By area, so that a long receipt stays legible.
+const PIXELS = 4.3e6;
+// Below the last, JPEG starts to blur small print, and the file had better stay larger.
+const QUALITIES = [0.85, 0.75, 0.65, 0.55, 0.45];
+
+/** The file itself if it is small, is no photo, or cannot be improved on. */
+export async function shrink(file) {
+  if (file.size < LARGE_BYTES || !/^image\/(jpeg|png|webp)$/.test(file.type)) return file;
+  const canvas = await draw(file).catch(() => null);
+  if (!canvas) return file;
+  let jpeg;
+  for (const quality of QUALITIES) {
+    jpeg = await new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", quality));
+    if (!jpeg || jpeg.size <= WANTED_BYTES) break;
+  }
+  if (!jpeg || jpeg.size > 0.8 * file.size) return file;
+  const name = /\.jpe?g$/i.test(file.name) ? file.name : `${file.name.replace(/\.\w+$/, "")}.jpg`;
+  return new File([jpeg], name, { type: jpeg.type });
+}
+
+async function draw(file) {
+  // It comes upright, whichever way the camera was held.
+  const photo = await createImageBitmap(file);
+  const scale = Math.min(1, Math.sqrt(PIXELS / (photo.width * photo.height)));
+  const canvas = document.createElement("canvas");
+  canvas.width = Math.round(photo.width * scale);
+  canvas.height = Math.round(photo.height * scale);
+  const context = canvas.getContext("2d");
+  context.imageSmoothingQuality = "high";
+  context.drawImage(photo, 0, 0, canvas.width, canvas.height);
+  photo.close();
+  // JPEG has no transparency, and the server knows better what to put behind it.
+  const { data } = context.getImageData(0, 0, canvas.width, canvas.height);
+  for (let alpha = 3; alpha < data.length; alpha += 4) if (data[alpha] < 250) return null;
+  return canvas;
+}

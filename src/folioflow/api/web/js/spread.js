@@ -1,0 +1,112 @@
+// One page: its image with the regions, beside what was read. It loads nothing until it comes near the screen.
+import { json } from "./api.js";
+import { drawBlock, drawRegion } from "./blocks.js";
+import { element, styled } from "./dom.js";
+import { loadMaths } from "./maths.js";
+import { link } from "./pointing.js";
+
+const A4 = 0.707;
+
+export class Spread {
+  isNear = false;
+  #stage;
+  #loading;
+  #drawn;
+  #fullImage;
+
+  constructor(number, jobUrl, images, signal) {
+    Object.assign(this, { number, images, signal, url: `${jobUrl}/pages/${number}` });
+    this.image = element("img", { alt: `Page ${number}`, draggable: false });
+    this.regions = element("div", { ariaHidden: "true" });
+    this.sheet = styled(element("div", { className: "sheet" }, this.image, this.regions), { "--ratio": A4 });
+    this.result = element("div", { className: "result" });
+    const frame = element("div", { className: "frame" }, this.sheet);
+    this.element = element("section", { className: "spread" }, element("h2", {}, `Page ${number}`), frame, this.result);
+  }
+
+  get blocks() {
+    return [...this.result.querySelectorAll(".block")];
+  }
+
+  show(note, hasJobEnded) {
+    this.note = note;
+    // When the job ends, its pages are assembled and may change once more.
+    const stage = `${note.status} ${hasJobEnded}`;
+    if (stage === this.#stage) return;
+    this.#stage = stage;
+    this.#loading = null;
+    if (note.width) styled(this.sheet, { "--ratio": note.width / note.height });
+    if (note.status === "pending") this.#say("hint", hasJobEnded ? "This page was not read." : "Not read yet…");
+    if (this.isNear) this.load();
+  }
+
+  setNear(isNear) {
+    this.isNear = isNear;
+    if (!isNear) return this.dropImage();
+    this.load();
+    this.#loadImage().catch((error) => {
+      if (!this.signal.aborted) this.sheet.append(element("p", { className: "problem" }, error.message));
+    });
+  }
+
+  /** Resolves once the blocks are there. */
+  load() {
+    if (this.note.status !== "pending") this.#loading ??= this.#loadBlocks();
+    return this.#loading;
+  }
+
+  /** Hundreds of full images would fill the memory. */
+  dropImage() {
+    if (!this.#fullImage) return;
+    URL.revokeObjectURL(this.#fullImage);
+    this.#fullImage = null;
+    this.image.removeAttribute("src");
+  }
+
+  async #loadBlocks() {
+    const stage = this.#stage;
+    try {
+      const page = await json(this.url, { signal: this.signal });
+      if (page.blocks.some((block) => block.reader === "vlm")) await loadMaths();
+      if (stage === this.#stage) this.#draw(page);
+    } catch (error) {
+      this.#loading = null;
+      this.#say("problem", error.message);
+    }
+  }
+
+  #draw(page) {
+    if (page.error) return this.#say("problem", `This page could not be read: ${page.error}`);
+    if (!page.blocks.length) return this.#say("hint", "This page is blank.");
+    if (JSON.stringify(page) === this.#drawn) return;
+    this.#drawn = JSON.stringify(page);
+    const regions = page.blocks.map(drawRegion);
+    const blocks = page.blocks.map((block) => drawBlock(block, page));
+    page.blocks.forEach((block, index) => link(regions[index], blocks[index], block));
+    this.regions.replaceChildren(...regions);
+    this.result.replaceChildren(...blocks);
+  }
+
+  #say(className, text) {
+    this.#drawn = null;
+    this.regions.replaceChildren();
+    this.result.replaceChildren(element("p", { className }, text));
+  }
+
+  async #loadImage() {
+    this.sheet.querySelector(".problem")?.remove();
+    const isWanted = () => this.isNear && !this.#fullImage;
+    for (const size of ["thumbnail", "full"]) {
+      const url = await this.images.get(this.number, size, isWanted);
+      if (!url) return;
+      // Decoded first, so that the sharp image replaces the thumbnail without a flash.
+      const decoded = element("img", { src: url });
+      await decoded.decode();
+      if (!isWanted()) return size === "full" && URL.revokeObjectURL(url);
+      if (size === "full") this.#fullImage = url;
+      this.image.src = url;
+      styled(this.element, { "--picture": `url(${url})` });
+      if (!this.note.width) styled(this.sheet, { "--ratio": decoded.naturalWidth / decoded.naturalHeight });
+    }
+  }
+}

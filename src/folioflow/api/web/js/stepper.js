@@ -1,0 +1,64 @@
+// Stepping from block to block, or from one that needs review to the next, across pages that are not loaded yet.
+import { byId, toast } from "./dom.js";
+import { choose, chosenBlock } from "./pointing.js";
+
+const flaggedOf = (spread) => spread.blocks.filter((block) => block.matches(".flagged"));
+const total = (spreads) => spreads.reduce((sum, spread) => sum + spread.note.flagged, 0);
+
+export class Stepper {
+  #turn = Promise.resolve();
+
+  constructor(viewer) {
+    this.viewer = viewer;
+  }
+
+  showCount(position) {
+    const count = total(this.viewer.spreads);
+    byId("review").hidden = !count;
+    byId("review").firstChild.textContent = `${position ? `${position} of ` : ""}${count} to review`;
+  }
+
+  toBlock(step) {
+    return this.#inTurn(() => this.#step(step, (spread) => spread.note.status === "completed", (spread) => spread.blocks));
+  }
+
+  toFlagged(step) {
+    return this.#inTurn(async () => {
+      const { spreads } = this.viewer;
+      const found = await this.#step(step, (spread) => spread.note.flagged, flaggedOf, true);
+      if (!found) return toast("Nothing here needs review.");
+      this.showCount(total(spreads.slice(0, spreads.indexOf(found))) + flaggedOf(found).indexOf(chosenBlock()) + 1);
+    });
+  }
+
+  /** Keys that are pressed while a page loads each still count. */
+  #inTurn(action) {
+    return (this.#turn = this.#turn.then(action, action));
+  }
+
+  /** From the chosen block if it is near the screen, and else from the current page. Gives the spread it stops at. */
+  async #step(step, mayHave, candidatesOf, wraps = false) {
+    const { spreads, current } = this.viewer;
+    const home = spreads.find((spread) => spread.element.contains(chosenBlock()));
+    const from = home && isOnScreen(home.element) ? chosenBlock() : null;
+    const start = spreads.indexOf(from ? home : current);
+    const side = step > 0 ? Node.DOCUMENT_POSITION_FOLLOWING : Node.DOCUMENT_POSITION_PRECEDING;
+    for (let turn = 0; turn <= spreads.length; turn++) {
+      const index = start + step * turn;
+      const spread = wraps ? spreads.at(index % spreads.length) : spreads[index];
+      if (!spread || !mayHave(spread)) continue;
+      await this.viewer.loadAround(spread);
+      const ahead = candidatesOf(spread).filter((block) => turn || !from || from.compareDocumentPosition(block) & side);
+      if (!ahead.length) continue;
+      // Its page's image is then in view too.
+      if (!isOnScreen(spread.element) || spread !== home) spread.element.scrollIntoView();
+      choose(ahead.at(step > 0 ? 0 : -1));
+      return spread;
+    }
+  }
+}
+
+function isOnScreen(element) {
+  const [box, screen] = [element, byId("spreads")].map((each) => each.getBoundingClientRect());
+  return box.bottom > screen.top + 1 && box.top < screen.bottom;
+}

@@ -1,0 +1,47 @@
+// How numbers, states and flags are put to people.
+
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const size = (bytes) => (bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} KB` : `${(bytes / 1e6).toFixed(1)} MB`);
+
+export function state(job) {
+  const share = `${job.completed_pages} of ${counted(job.total_pages, "page")}`;
+  return {
+    queued: "Waiting to start",
+    running: `${job.retry_count ? "Retrying" : "Reading"}, ${share} done`,
+    assembling: "Finishing",
+    completed: counted(job.total_pages, "page"),
+    failed: `Failed, ${share} read`,
+    cancelled: `Cancelled, ${share} read`,
+  }[job.status] + (job.read === "fast" ? " · fast" : "");
+}
+
+export function moment(seconds) {
+  const date = new Date(seconds * 1000);
+  const isToday = date.toDateString() === new Date().toDateString();
+  return date.toLocaleString([], isToday ? { timeStyle: "short" } : { dateStyle: "medium" });
+}
+
+export const READERS = { text_layer: "text layer", ocr: "OCR", vlm: "VLM" };
+
+const NOTES = {
+  recovered: "These words lay outside every region that the layout model found.",
+  number_corrected: "A number was corrected from the PDF's own text.",
+  vlm_retried: "The VLM's first reading failed a check. This is its second.",
+};
+const INSTEAD = "This is the plain reading instead.";
+const DOUBTS = {
+  low_confidence: "OCR was unsure of this text, or skipped letters.",
+  unreadable: "There is writing here that OCR cannot read.",
+  formula_as_text: "A formula read as plain text. Fractions and indices may be lost.",
+  estimated: "These values were estimated from a chart.",
+  vlm_cut_off: `The VLM's reading was cut off. ${INSTEAD}`,
+  vlm_looped: `The VLM repeated itself. ${INSTEAD}`,
+  vlm_empty: `The VLM read nothing here. ${INSTEAD}`,
+  vlm_invented: `The VLM gave text that is not on the page. ${INSTEAD}`,
+  vlm_dropped_text: `The VLM left text out. ${INSTEAD}`,
+  vlm_malformed: `The VLM's table or formula was malformed. ${INSTEAD}`,
+};
+
+export const needsReview = (flag) => !(flag in NOTES);
+export const reason = (flag) => NOTES[flag] ?? DOUBTS[flag] ?? sentence(flag.replaceAll("_", " "));
