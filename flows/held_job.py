@@ -1,13 +1,12 @@
 """A job while this process has the claim to it: its progress, and the signal to let go."""
 
 import asyncio
+import logging
 import threading
 import time
 from collections.abc import Coroutine
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
-
-from prefect.logging import get_logger
 
 from folioflow.document import Page
 from folioflow.engine import Engine
@@ -111,7 +110,7 @@ class HeldJob:
                 if not await asyncio.to_thread(lambda: self.save() and not self.job.ending.info()):
                     self.stop.set()
             except Exception as error:
-                get_logger("folioflow").warning("A job's progress could not be saved: %s", describe(error))
+                logging.getLogger(__name__).warning("A job's progress could not be saved: %s", describe(error))
             await asyncio.sleep(_SAVE_SECONDS)
             try:
                 await asyncio.wait_for(self._changed.wait(), BEAT_SECONDS - _SAVE_SECONDS)

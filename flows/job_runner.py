@@ -5,6 +5,7 @@ stops it. Its standard output carries `Report`s.
 """
 
 import asyncio
+import logging
 import os
 import sys
 import threading
@@ -15,7 +16,6 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 
 from prefect.context import AsyncClientContext, tags
-from prefect.logging import get_logger
 from prefect.settings import PREFECT_API_URL, temporary_settings
 
 from folioflow.errors import ServiceError, describe
@@ -43,7 +43,7 @@ _ABANDONED_SECONDS = 600
 # After this long without Prefect, the runner makes way for a new one, which brings a new embedded server.
 _PATIENCE_SECONDS = 60
 _CANCELLING = {"type": {"any_": ["CANCELLING"]}}
-_log = get_logger("folioflow")
+_log = logging.getLogger("folioflow")
 
 
 @dataclass
@@ -130,6 +130,8 @@ class Runner:
             await held.release()
         del self._held[held.job.job_id]
         if ending := held.ending:
+            if ending.error:
+                _log.warning("Job %s failed: %a", held.job.job_id, ending.error)
             seconds = ending.at - time_of(held.job.job_id)
             self._report(Report(ended=ending.status, pages=len(ending.progress.pages), seconds=seconds))
 
@@ -171,6 +173,7 @@ def _main(out: str) -> None:
     reports = os.dup(1)
     # Whatever a library prints must not land among the reports.
     os.dup2(2, 1)
+    _log.addHandler(logging.StreamHandler())
 
     def report(message: Report) -> None:
         with suppress(BrokenPipeError):

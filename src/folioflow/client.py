@@ -2,9 +2,9 @@
 
 import os
 import random
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from time import monotonic, sleep
 from typing import Any, Self
 from urllib.parse import quote
 
@@ -83,7 +83,7 @@ class Client:
         self, job: Job | str, *, timeout: float | None = None, on_progress: Callable[[Job], None] | None = None
     ) -> Job:
         """The completed job. Raises `JobError` if it ends otherwise, and `TimeoutError`, which leaves it running."""
-        started, pause, last = time.monotonic(), _FIRST_POLL, None
+        started, pause, last = monotonic(), _FIRST_POLL, None
         while True:
             found = self.status(job)
             if on_progress and found != last:
@@ -92,10 +92,10 @@ class Client:
                 return found
             if found.has_ended:
                 raise JobError(found)
-            left = float("inf") if timeout is None else started + timeout - time.monotonic()
+            left = float("inf") if timeout is None else started + timeout - monotonic()
             if left <= 0:
                 raise TimeoutError(f"job {found.job_id} is still {found.status}")
-            time.sleep(min(pause, left))
+            sleep(min(pause, left))
             pause = min(_LONGEST_POLL, 1.3 * pause)
 
     def markdown(self, job: Job | str) -> str:
@@ -129,7 +129,7 @@ class Client:
 
     def _call(self, method: str, path: str, **request: Any) -> bytes:
         """A submission that may have arrived is not repeated, because that would make a second job."""
-        deadline, delay, is_repeatable = time.monotonic() + self._patience, FIRST_DELAY, method != "POST"
+        deadline, delay, is_repeatable = monotonic() + self._patience, FIRST_DELAY, method != "POST"
         while True:
             pause = delay * random.uniform(0.75, 1.25)
             try:
@@ -144,9 +144,9 @@ class Client:
                 may_pass = reply.status_code in _NOT_TAKEN or (is_repeatable and reply.status_code in _PROXY_FAILED)
                 if (asked := reply.headers.get("Retry-After", "")).isdecimal():
                     pause = max(pause, int(asked))
-            if not may_pass or (left := deadline - time.monotonic()) <= 0:
+            if not may_pass or (left := deadline - monotonic()) <= 0:
                 raise failure
-            time.sleep(min(pause, left))
+            sleep(min(pause, left))
             delay = min(LONGEST_DELAY, 2 * delay)
 
 

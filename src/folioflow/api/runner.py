@@ -14,8 +14,8 @@ from folioflow.privacy import SWITCHES
 
 _DEFAULTS = {
     **SWITCHES,
-    # Runs' logs go to the Prefect server. The terminal gets what is wrong.
-    "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "WARNING",
+    # Runs' logs go to the Prefect server. The terminal gets a line for each thing that is wrong.
+    "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
     "PREFECT_FLOWS_HEARTBEAT_FREQUENCY": "30",
 }
 _RESTART_SECONDS, _STOP_SECONDS, _SILENT_SECONDS = 2, 30, 20

@@ -65,5 +65,8 @@ def load_api_settings(**given: object) -> ApiSettings:
         settings = ApiSettings()
     except ValidationError as error:
         problem = error.errors()[0]
-        raise UsageError(f"{str(problem['loc'][0]).upper()}: {problem['msg']}") from None
+        # The error has a setting's first name, whichever it was given by.
+        aliases = (field.validation_alias for field in ApiSettings.model_fields.values())
+        names = next(a.choices for a in aliases if isinstance(a, AliasChoices) and problem["loc"][0] in a.choices)
+        raise UsageError(f"{' or '.join(map(str, names))}: {problem['msg']}") from None
     return settings.model_copy(update={name: value for name, value in given.items() if value is not None})

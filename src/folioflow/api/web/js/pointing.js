@@ -2,7 +2,11 @@
 import { copy } from "./clipboard.js";
 import { reporting } from "./dom.js";
 
-let chosen;
+const DWELL_MILLISECONDS = 400;
+let chosen, dwell;
+
+// Whoever scrolls with the pointer over the image is not pointing at it.
+addEventListener("wheel", () => clearTimeout(dwell), { passive: true });
 
 export const chosenBlock = () => (chosen?.block.isConnected ? chosen.block : null);
 
@@ -14,8 +18,15 @@ export function link(region, block, read) {
       mark("pointed", true);
       if (side === block) revealInFrame(region);
     };
-    side.onpointerleave = () => mark("pointed", false);
+    side.onpointerleave = () => {
+      mark("pointed", false);
+      clearTimeout(dwell);
+    };
   }
+  region.onpointermove = () => {
+    clearTimeout(dwell);
+    dwell = setTimeout(() => revealBeside(region, block), DWELL_MILLISECONDS);
+  };
   block.addEventListener("focusin", () => {
     chosen?.mark("chosen", false);
     chosen = { block, mark };
@@ -29,6 +40,12 @@ export function link(region, block, read) {
 export function choose(block) {
   block.focus({ preventScroll: true });
   block.scrollIntoView({ block: "nearest" });
+}
+
+/** Only while the whole image is in view, because it then stays where it is as the text scrolls. */
+function revealBeside(region, block) {
+  const [frame, screen] = [".frame", "#spreads"].map((name) => region.closest(name)?.getBoundingClientRect());
+  if (frame?.top >= screen?.top && frame.bottom <= screen.bottom) block.scrollIntoView({ block: "nearest" });
 }
 
 /** A zoomed or a long page scrolls within its frame. `scrollIntoView` would move the text as well. */

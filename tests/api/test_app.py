@@ -1,0 +1,146 @@
+"""Whole jobs, on `folioflow serve` with its runner."""
+
+import io
+import re
+import zipfile
+
+import httpx
+import PIL.Image
+import pytest
+
+from folioflow.client import ApiError, JobError
+from tests.support.documents import CROPS, EXAMPLES, Pdf, letter, otsl
+from tests.support.runs import documents, rows
+from tests.support.served import post
+from tests.support.waiting import wait_until
+
+ODD_NAME = "../../<b>é [x]*; 100% {{7*7}}.pdf"
+
+
+def runs_of(prefect_url, job):
+    query = {"flow_runs": {"name": {"any_": [f"job {job.job_id}"]}}}
+    return httpx.post(f"{prefect_url}/flow_runs/filter", json=query).json()
+
+
+def wait_for_run(prefect_url, job, state):
+    wait_until(lambda: [run["state_type"] for run in runs_of(prefect_url, job)] == [state], pause=0.2)
+
+
+def test_a_job_is_a_flow_run_whose_results_land_in_its_keys_collection(served, vlm, ledger, prefect_url):
+    data = ledger(2).read_bytes()
+    first = served.client.wait(post(served.http, data, ODD_NAME).json()["job_id"])
+    second = served.client.wait(post(served.http, data, ODD_NAME).json()["job_id"])
+
+    assert (first.filename, first.completed_pages, first.pending_pages, first.running_pages) == (ODD_NAME, 2, 0, 0)
+    markdown, result = (served.http.get(first.result_urls[name]) for name in ("markdown", "json"))
+    assert markdown.headers["Content-Type"] == "text/markdown; charset=utf-8"
+    assert markdown.headers["Content-Disposition"] == f'attachment; filename="{first.job_id}.md"'
+    assert re.fullmatch(r"(## Page \d\n\nSheet.*\n\n(\|.*\n)+\n---\n\n?){2}", markdown.text)
+    assert (result.headers["Content-Type"], result.json()["filename"]) == ("application/json", ODD_NAME)
+    labels = [[block["block_label"] for block in page["json"]["parsing_res_list"]] for page in result.json()["pages"]]
+    assert labels == [["text", "table"]] * 2
+
+    # The second came from the cache, and is a document of its own.
+    assert len(vlm.seen) == 2
+    collection = served.out / "collections" / first.collection
+    names = {row["doc_id"]: name for name, row in documents(collection).items()}
+    assert names[first.doc_id] == f"{first.job_id}-_b_é [x]_; 100% {{{{7_7}}}}.pdf"
+    assert (collection / "markdown" / f"{names[second.doc_id]}.md").exists()
+    assert not (served.out / "parquet").exists()
+    wait_for_run(prefect_url, first, "COMPLETED")
+    assert served.client.cancel(first) == first
+
+
+def test_the_zip_holds_the_figures_that_its_markdown_links_to_and_pages_have_images(served):
+    job = served.client.wait(served.client.submit(EXAMPLES / "rain-garden.pdf", read="fast", pages="2"))
+
+    with zipfile.ZipFile(io.BytesIO(served.client.zip(job))) as archive:
+        (link,) = re.findall(r"!\[\]\((.+)\)", archive.read("rain-garden.md").decode())
+        assert PIL.Image.open(archive.open(link)).format == "JPEG"
+    assert "![" not in served.client.markdown(job)
+    page = served.client.page(job, 2)
+    replies = (served.http.get(f"{job.status_url}/pages/2/image?size={size}") for size in ("thumbnail", "full"))
+    small, large = (PIL.Image.open(io.BytesIO(reply.content)) for reply in replies)
+    assert small.width < 300 < 1000 < large.width
+    assert large.width / large.height == pytest.approx(page.width / page.height, abs=0.01)
+    assert served.http.get(f"{job.status_url}/pages/1/image").status_code == 404
+
+
+def test_a_running_job_shows_its_finished_pages_and_cancelling_drops_its_requests(served, vlm, ledger, prefect_url):
+    vlm.hold = lambda seen: seen is not vlm.seen[0]
+    job = served.client.submit(ledger(3))
+    wait_until(lambda: vlm.running == 2 and served.client.status(job).completed_pages == 1)
+
+    found = served.client.status(job)
+    assert (found.status, found.running_pages, found.pending_pages) == ("running", 2, 0)
+    (done,) = (page for page in served.http.get(f"{job.status_url}/pages").json()["pages"] if page["width"])
+    assert served.client.page(job, done["number"]).blocks[1].reader == "vlm"
+
+    cancelled = served.client.cancel(job)
+    wait_until(lambda: not vlm.running)
+    wait_for_run(prefect_url, job, "CANCELLED")
+    assert (cancelled.status, served.client.status(job), len(vlm.seen)) == ("cancelled", cancelled, 3)
+    assert not list(served.out.glob(f"collections/*/parquet/*/{job.doc_id}*"))
+
+
+def test_cancelling_the_run_in_prefect_cancels_the_job(served, vlm, ledger, prefect_url):
+    vlm.hold = lambda seen: True
+    job = served.client.submit(ledger())
+    wait_until(lambda: vlm.running)
+
+    (run,) = runs_of(prefect_url, job)
+    httpx.post(f"{prefect_url}/flow_runs/{run['id']}/set_state", json={"state": {"type": "CANCELLING"}})
+
+    with pytest.raises(JobError, match="cancelled"):
+        served.client.wait(job)
+    wait_for_run(prefect_url, job, "CANCELLED")
+
+
+def test_a_page_is_retried_and_one_that_fails_for_good_fails_the_job(served, vlm, ledger, tmp_path, prefect_url):
+    vlm.script = [500]
+    assert served.client.wait(served.client.submit(ledger())).retry_count == 1
+
+    vlm.answer = lambda seen: 500 if seen.image.width > 5 * seen.image.height else otsl(CROPS)
+    pdf = Pdf().text("This page is read.").table(CROPS).page().text("This one is not.").table(CROPS[:2])
+    with pytest.raises(JobError, match=r"page 2: .* answered 500") as failure:
+        served.client.wait(served.client.submit(pdf.save(tmp_path / "a.pdf")))
+
+    job = failure.value.job
+    assert (job.status, job.completed_pages, job.failed_pages, job.retry_count) == ("failed", 1, 1, 1)
+    assert served.client.page(job, 1).blocks[0].text == "This page is read."
+    assert served.http.get(job.result_urls["json"]).status_code == 409
+    wait_for_run(prefect_url, job, "FAILED")
+
+
+@pytest.mark.parametrize("running", [False, True])
+def test_erasing_a_job_leaves_nothing_of_it_in_the_store(served, vlm, tmp_path, running):
+    def files():
+        # The usage logs hold only counts and hashes.
+        return {file for file in served.out.rglob("*") if file.is_file() and "usage" not in file.parts}
+
+    kept = served.client.wait(served.client.submit(letter(tmp_path / "kept.pdf", "This one stays.")))
+    before = files()
+    vlm.hold = lambda seen: running
+    job = served.client.submit(letter(tmp_path / "a.pdf", f"The secret is {running}.", table=CROPS))
+    wait_until(lambda: vlm.running if running else served.client.status(job).has_ended)
+    served.http.get(f"{job.status_url}/pages/1/image").raise_for_status()
+    assert any("cache/pages" in str(file) and job.job_id not in str(file) for file in files() - before)
+
+    served.client.erase(job)
+
+    assert files() == before
+    with pytest.raises(ApiError, match="404"):
+        served.client.status(job)
+    assert kept.doc_id in {row["doc_id"] for row in rows(served.out / "collections" / kept.collection, "blocks")}
+
+
+def test_readiness_asks_the_model_and_metrics_count_jobs(served, vlm, ledger):
+    assert served.http.get("/ready").json()["checks"] == {"store": "ok", "vlm": "ok", "runner": "ok"}
+    vlm.script = [500]
+    reply = served.http.get("/ready")
+    assert (reply.status_code, "answered 500" in reply.json()["checks"]["vlm"]) == (503, True)
+    assert served.http.get("/health").json() == {"status": "healthy", "vllm_url": vlm.url}
+
+    served.client.wait(served.client.submit(ledger()))
+    wait_until(lambda: 'folioflow_jobs_ended_total{status="completed"}' in served.http.get("/metrics").text)
+    assert 'folioflow_api_requests_total{route="GET /jobs/{job_id}",status="200"}' in served.http.get("/metrics").text

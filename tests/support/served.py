@@ -1,0 +1,68 @@
+"""`folioflow serve` as a process, and requests to it as a client of the contract makes them."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import httpx
+
+from folioflow.client import Client
+from tests.support.command import COMMAND
+from tests.support.stack import free_port
+from tests.support.waiting import wait_until
+
+KEY, OTHER_KEY = "first-key", "second-key"
+
+
+def bearer(key=KEY):
+    return {"Authorization": f"Bearer {key}"}
+
+
+def post(http, data, name="a.pdf", media_type="application/pdf", route="pdf", **query):
+    return http.post(f"/parse/{route}", params=query, files={"file": (name, data, media_type)})
+
+
+class Served:
+    def __init__(self, folder, out=None, env=None, port=None):
+        self.out, self.port = out or folder / "out", port or free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.log = folder / f"serve-{self.port}.log"
+        self._folder = folder
+        self._env = {**os.environ, "FOLIOFLOW_API_KEYS": f"{KEY}, {OTHER_KEY}", **(env or {})}
+        self.http = httpx.Client(base_url=self.url, headers=bearer(), timeout=60)
+        self.client = Client(self.url, KEY)
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        self.process.wait(60)
+        self.http.close()
+        self.client.close()
+
+    def start(self):
+        command = [*COMMAND, "serve", "--out", str(self.out), "--port", str(self.port)]
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(command, env=self._env, cwd=self._folder, stdout=log, stderr=log)
+        wait_until(lambda: self.process.poll() is not None or self._is_ready(), pause=0.2)
+        assert self.process.poll() is None, self.log.read_text()
+
+    def _is_ready(self):
+        try:
+            return self.http.get("/ready").is_success
+        except httpx.TransportError:
+            return False
+
+    @property
+    def runner_pid(self):
+        children = (
+            pid for task in Path(f"/proc/{self.process.pid}/task").iterdir() for pid in _words(task / "children")
+        )
+        (pid,) = (pid for pid in children if "job_runner" in Path(f"/proc/{pid}/cmdline").read_text())
+        return int(pid)
+
+
+def _words(file):
+    return file.read_text().split()

@@ -1,0 +1,82 @@
+import httpx
+import pytest
+
+from folioflow.client import ApiError, Client, Job
+from folioflow.errors import ServiceError
+from tests.support.documents import letter
+
+JOB = {
+    **dict.fromkeys(Job.model_fields, 0),
+    **dict.fromkeys(("job_id", "status_url", "filename", "collection", "doc_id"), "a"),
+    **dict.fromkeys(("completed_at", "error", "pages")),
+    "status": "running",
+    "read": "auto",
+    "result_urls": {},
+    "a_field_of_a_later_server": 1,
+}
+
+
+@pytest.fixture
+def script(monkeypatch):
+    """What the server does next. Time passes only while the client sleeps."""
+
+    class Script(list):
+        now = 0.0
+        bodies = ()
+
+    def answer(_, request):
+        script.bodies += (request.read(),)
+        step = script.pop(0) if script else httpx.Response(200, json=JOB)
+        if isinstance(step, Exception):
+            raise step
+        return step
+
+    script = Script()
+    monkeypatch.setattr(httpx.HTTPTransport, "handle_request", answer)
+    monkeypatch.setattr("folioflow.client.sleep", lambda seconds: setattr(script, "now", script.now + seconds))
+    monkeypatch.setattr("folioflow.client.monotonic", lambda: script.now)
+    return script
+
+
+@pytest.fixture
+def client():
+    with Client("http://127.0.0.1:9", "key") as client:
+        yield client
+
+
+def test_a_submission_waits_for_room_and_is_sent_whole_each_time(script, client, tmp_path):
+    file = letter(tmp_path / "a.pdf", "One.")
+    script += [httpx.ConnectError("down"), httpx.Response(429, headers={"Retry-After": "60"})]
+
+    assert client.submit(file).job_id == "a"
+
+    assert [file.read_bytes() in body for body in script.bodies] == [True] * 3
+    assert 60 < script.now < 62
+
+
+def test_what_may_have_made_a_job_is_not_repeated_but_a_question_is(script, client, tmp_path):
+    script += [httpx.ReadError("reset"), httpx.ReadError("reset"), httpx.Response(502)]
+
+    with pytest.raises(ServiceError, match="reset"):
+        client.submit(letter(tmp_path / "a.pdf", "One."))
+    assert (client.status("a").status, len(script.bodies)) == ("running", 4)
+
+
+def test_a_refusal_is_raised_at_once_and_an_outage_when_patience_ends(script, client):
+    script += [httpx.Response(422, json={"detail": [{"loc": ["query", "pages"], "msg": "bad"}]})]
+    with pytest.raises(ApiError, match=r"pages: bad \(422\)"):
+        client.status("a")
+
+    script += [httpx.Response(503)] * 100
+    with pytest.raises(ApiError, match="503"):
+        client.status("a")
+    assert script.now == pytest.approx(300)
+
+
+def test_waiting_reports_each_change_once_and_stops_at_its_timeout(script, client):
+    seen = []
+
+    with pytest.raises(TimeoutError, match="still running"):
+        client.wait("a", timeout=30, on_progress=seen.append)
+
+    assert (len(seen), script.now) == (1, pytest.approx(30))
