@@ -43,6 +43,8 @@ def _automation(name: str, description: str, trigger: dict[str, Any], deployment
 
 async def apply_automation(client: PrefectClient, automation: AutomationCore) -> None:
     if existing := await client.read_automations_by_name(automation.name):
-        await client.update_automation(existing[0].id, automation)
+        # The server takes an owner only for a new one.
+        unowned = AutomationCore.model_validate(automation.model_dump(exclude={"owner_resource"}))
+        await client.update_automation(existing[0].id, unowned)
     else:
         await client.create_automation(automation)
