@@ -62,6 +62,14 @@ deployments:
     schedules:
       - {slug: folioflow, cron: "17 3 * * *"}
 
+  - name: compact
+    entrypoint: folioflow.flows.compact.compact
+    work_pool: {name: folioflow-gpu, work_queue_name: control}
+    concurrency_limit: {limit: 1, collision_strategy: CANCEL_NEW}
+    # FOLIOFLOW_OUT turns it on, where the `delta` extra is installed.
+    schedules:
+      - {slug: folioflow, cron: "47 * * * *", active: false}
+
   - name: resume
     entrypoint: folioflow.flows.resume.resume
     work_pool: {name: folioflow-gpu, work_queue_name: control}

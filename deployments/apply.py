@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 from importlib import import_module
 from importlib.metadata import version
 from importlib.resources import files
+from importlib.util import find_spec
 from typing import Any
 from uuid import UUID
 
@@ -71,6 +72,8 @@ async def _apply_deployment(client: PrefectClient, spec: dict[str, Any], operati
     schedules, limit = spec.get("schedules", []), spec.get("concurrency_limit")
     if spec["name"] == "watch":
         schedules = [{**schedules[0], "interval": operations.watch_seconds, "active": bool(operations.watch)}]
+    elif spec["name"] == "compact":
+        schedules = [{**schedules[0], "active": bool(operations.out and find_spec("deltalake"))}]
     deployment = await client.create_deployment(
         await client.create_flow_from_name(flow.name),
         spec["name"],

@@ -1,4 +1,4 @@
-# The Prefect server, the workers and the commands. With EXTRAS="--extra torch", the vision service.
+# The Prefect server, the workers, the job API and the commands. With EXTRAS="--extra torch", the vision service.
 # Build it from the repository's root: docker build -f docker/Dockerfile .
 ARG PYTHON_IMAGE=python:3.11.13-slim-bookworm
 
@@ -9,9 +9,9 @@ ARG EXTRAS=""
 WORKDIR /source
 # The dependencies come first, so that a change to the code does not install them again.
 COPY pyproject.toml uv.lock ./
-RUN uv sync --frozen --no-dev --no-install-project ${EXTRAS}
+RUN uv sync --frozen --no-dev --no-install-project --extra delta --extra tokenizer ${EXTRAS}
 COPY . .
-RUN uv sync --frozen --no-dev --no-editable ${EXTRAS}
+RUN uv sync --frozen --no-dev --no-editable --extra delta --extra tokenizer ${EXTRAS}
 
 FROM ${PYTHON_IMAGE}
 # PDFium draws with these fonts where a PDF embeds none. A new volume takes its owner from the folder it covers.

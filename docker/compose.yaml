@@ -1,4 +1,4 @@
-# folioflow on CPUs alone. compose.gpu.yaml adds the vision service and vLLM. Every port is on loopback.
+# folioflow on CPUs alone. compose.gpu.yaml adds the vision service and vLLM. Only the job API's port is not on loopback.
 name: folioflow
 
 x-environment: &environment
@@ -102,6 +102,20 @@ services:
     healthcheck:
       <<: *health
       test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8060/health')"]
+
+  api:
+    <<: *folioflow
+    command: [folioflow, serve, --host, 0.0.0.0, --port, "8080"]
+    environment:
+      <<: *environment
+      PUBLIC_API_KEY: ${PUBLIC_API_KEY:?set it in .env}
+    ports: ["${APP_PORT:-8080}:8080"]
+    stop_grace_period: 45s
+    depends_on:
+      deploy: {condition: service_completed_successfully}
+    healthcheck:
+      <<: *health
+      test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8080/health')"]
 
   notifications:
     <<: *folioflow

@@ -12,6 +12,7 @@ from prefect import State, flow, get_run_logger
 from prefect.exceptions import ObjectNotFound
 from prefect.states import Cancelled, Completed, Crashed, Failed
 
+from folioflow.chunking.budget import Budget
 from folioflow.document import Block, Document, Page
 from folioflow.engine import Engine
 from folioflow.errors import FolioflowError, ServiceError, describe
@@ -25,10 +26,11 @@ from folioflow.jobs.removal import unpublish
 from folioflow.jobs.results import write_results
 from folioflow.pipeline import Pipeline
 from folioflow.regions import PageAnalysis, Region
+from folioflow.settings import Settings
 from folioflow.store.publish import publish
 from folioflow.store.summary import Summary
 from folioflow.tasks.reading import CachedSteps, Guard
-from folioflow.tasks.storage import patiently, storage_task
+from folioflow.tasks.storage import FIGURES, SEARCHABLE, patiently, storage_task
 
 # Seconds before each retry. A service may need a while to start; a page's requests have had their own retries.
 OUTAGE_DELAYS, PAGE_DELAYS = [5.0, 20.0, 60.0], [1.0, 2.0, 4.0]
@@ -45,7 +47,7 @@ async def job(job_id: str, collection: str) -> State[Any]:
     await _succeed_last_run(held)
     with TemporaryDirectory(prefix="folioflow-") as scratch:
         if document := await held.unless_stopped(_read(held, shared, Path(scratch))):
-            await _finish(held, document, Path(scratch, "figures"))
+            await _finish(held, shared.settings, document, Path(scratch))
     ending = await held.read_ending()
     if not ending:
         return Crashed(message="Its runner stopped. The job goes on in another run.")
@@ -73,7 +75,7 @@ async def _read(held: HeldJob, shared: Shared, scratch: Path) -> Document:
         delays = PAGE_DELAYS
         try:
             file = await patiently(fetch, held.item.location, scratch, float("inf"))
-            document = await _read_once(held, shared, file, scratch / "figures")
+            document = await _read_once(held, shared, file, scratch)
         except Exception as error:
             document = _failure(held, describe(error))
             if isinstance(error, ServiceError):
@@ -87,7 +89,7 @@ async def _read(held: HeldJob, shared: Shared, scratch: Path) -> Document:
         await asyncio.sleep(delays[min(retries, len(delays) - 1)])
 
 
-async def _read_once(held: HeldJob, shared: Shared, file: Fetched, figures: Path) -> Document:
+async def _read_once(held: HeldJob, shared: Shared, file: Fetched, scratch: Path) -> Document:
     # The API has applied its own limits, and the operator's password is not for everyone's uploads.
     settings = shared.settings.model_copy(update={"max_pages": held.submission.page_count, "password": None})
     async with open_readers(settings, held.submission.options, interactive=True) as (engine, guard):
@@ -105,8 +107,11 @@ async def _read_once(held: HeldJob, shared: Shared, file: Fetched, figures: Path
             room.release()
             await held.end_page(page)
 
+        searchable = scratch / SEARCHABLE if settings.searchable_pdf else None
         try:
-            document = await Pipeline(engine, steps).read(held.item, file, figures, order=in_turn, on_result=end_page)
+            document = await Pipeline(engine, steps).read(
+                held.item, file, scratch / FIGURES, order=in_turn, on_result=end_page, searchable=searchable
+            )
         finally:
             for _ in started:
                 room.release()
@@ -138,13 +143,13 @@ def _failure(held: HeldJob, cause: str) -> Document:
     )
 
 
-async def _finish(held: HeldJob, document: Document, figures: Path) -> None:
+async def _finish(held: HeldJob, settings: Settings, document: Document, scratch: Path) -> None:
     """It is not interrupted: a cancellation that comes meanwhile wins, and the results are taken back."""
     held.update(status="assembling")
     await patiently(held.save)
     error = document.error
     try:
-        await _publish("publish", lambda: _write(held, document, figures))
+        await _publish("publish", lambda: _write(held, settings, document, scratch))
     except Exception as failure:
         error = f"the results could not be stored: {describe(failure)}"
     ending = await held.end(Ending(status="failed" if error else "completed", error=error, progress=held.progress))
@@ -152,12 +157,14 @@ async def _finish(held: HeldJob, document: Document, figures: Path) -> None:
         await patiently(unpublish, held.job, held.submission)
 
 
-def _write(held: HeldJob, document: Document, figures: Path) -> None:
+def _write(held: HeldJob, settings: Settings, document: Document, scratch: Path) -> None:
     for page in document.pages:
         held.store_page(page)
     if document.status == "completed":
         write_results(held.job, held.submission, document)
-    publish(held.job.tree, document, figures, False)
+    searchable = scratch / SEARCHABLE if (scratch / SEARCHABLE).exists() else None
+    budget = Budget.of(settings.chunk_size, settings.chunk_tokenizer)
+    publish(held.job.tree, document, scratch / FIGURES, keep_headers=False, budget=budget, searchable=searchable)
 
 
 @storage_task

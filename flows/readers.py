@@ -1,6 +1,7 @@
 """A run's engine, behind the limits that all runs share."""
 
 import asyncio
+import os
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from functools import partial
@@ -10,7 +11,7 @@ from prefect import get_run_logger
 from folioflow.engine import Engine, open_engine
 from folioflow.errors import ServiceError, describe
 from folioflow.flows.runs import api, this_run
-from folioflow.operations import INTERACTIVE, SLOT_SIZES, VISION_LIMIT, VLM_LIMIT, bulk_share
+from folioflow.operations import BULK, INTERACTIVE, SLOT_SIZES, VISION_LIMIT, VLM_LIMIT, bulk_share
 from folioflow.options import Options
 from folioflow.settings import Settings
 from folioflow.tasks.reading import Guard
@@ -18,6 +19,7 @@ from folioflow.tasks.slots import GuardedVlm, MissingLimitError, Slots, open_slo
 
 # Ten minutes, which is enough for vLLM to start.
 _WAITS = [5] * 12 + [30] * 18
+_BULK_NICENESS = 10
 
 
 @asynccontextmanager
@@ -28,6 +30,9 @@ async def open_readers(
 
     A run that is `interactive`, or comes from that queue, may take the slots that bulk work leaves free.
     """
+    if this_run().work_queue_name == BULK and hasattr(os, "nice"):
+        # Such a run has a process of its own, which thus leaves the CPUs to interactive work too.
+        os.nice(_BULK_NICENESS)
     slots = partial(_slots, is_bulk=not interactive and this_run().work_queue_name != INTERACTIVE)
     async with AsyncExitStack() as stack:
         engine = await wait_for_engine(stack, settings, options)

@@ -31,7 +31,7 @@ def vlm(_vlm):
     wait_until(lambda: not _vlm.running)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def _served(_vlm, prefect_url, tmp_path_factory):
     settings = {"FOLIOFLOW_VLM_URL": _vlm.url, "FOLIOFLOW_VLM_RETRIES": "0", "MAX_RETRIES": "1", "MAX_PAGES": "500"}
     with Served(tmp_path_factory.mktemp("served"), env=settings) as served:

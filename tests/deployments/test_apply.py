@@ -24,7 +24,8 @@ async def test_applying_again_adds_nothing_and_follows_the_settings(prefect_url,
 
     assert {name: each.id for name, each in before.items()} == {name: each.id for name, each in after.items()}
     assert (len(automations), automations) == (4, automations_after)
-    assert [[schedule.active for schedule in each["watch"].schedules] for each in (before, after)] == [[False], [True]]
+    for name in ("watch", "compact"):
+        assert [[schedule.active for schedule in each[name].schedules] for each in (before, after)] == [[False], [True]]
     assert after["parse"].parameters == {"out": str(tmp_path / "out")}
     assert [queue.name for queue in queues][:3] == ["control", "interactive", "bulk"]
     assert bulk.limit == 35

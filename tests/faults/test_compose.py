@@ -30,16 +30,20 @@ def configure(tmp_path):
 
 
 @pytest.mark.parametrize("gpu", [True, False])
-def test_the_stack_is_whole_and_publishes_only_on_loopback(configure, gpu):
+def test_the_stack_is_whole_and_only_the_job_api_is_published_beyond_loopback(configure, gpu):
     example = (DOCKER / ".env.example").read_text()
     assert "set it in .env" in configure(example).stderr
 
     filled = example.replace("=\n", "=secret\n")
     services = json.loads(configure(filled if gpu else filled.replace("\nCOMPOSE_FILE", "\n#")).stdout)["services"]
 
-    assert {port["host_ip"] for service in services.values() for port in service.get("ports", [])} == {"127.0.0.1"}
+    ports = [(name, port) for name, service in services.items() for port in service.get("ports", [])]
+    assert [(name, port["published"]) for name, port in ports if port.get("host_ip") != "127.0.0.1"] == [
+        ("api", "8080")
+    ]
     assert all("healthcheck" in service for service in services.values() if service.get("restart", "no") != "no")
-    assert ("FOLIOFLOW_VLM_URL" in services["worker"]["environment"]) == ("vllm" in services) == gpu
+    for reader in ("worker", "api"):
+        assert ("FOLIOFLOW_VLM_URL" in services[reader]["environment"]) == ("vllm" in services) == gpu
     if gpu:
         wanted = {hub.VLM, f"--revision={hub.REVISIONS[hub.VLM]}", *PRESETS[24].vllm_flags(shared=True)}
         assert wanted <= set(services["vllm"]["command"])

@@ -1,6 +1,8 @@
 """The deployments, as people start them."""
 
 import json
+import os
+import re
 import signal
 import subprocess
 import sys
@@ -9,8 +11,10 @@ from urllib.parse import quote_plus
 import httpx
 import pytest
 
+from folioflow.client import Client
 from tests.support.command import COMMAND
 from tests.support.documents import letter
+from tests.support.served import child_of
 from tests.support.stack import eventually, free_port, is_listening
 from tests.support.stored import put, put_ledger, snapshot
 
@@ -129,10 +133,11 @@ def test_a_missing_limit_fails_a_run_and_deploying_again_mends_it(stack, ledgers
 
 
 @pytest.mark.long
-def test_up_parses_what_lands_in_a_folder_and_stops_cleanly(stack, tmp_path):
+def test_up_parses_what_lands_in_a_folder_or_is_sent_and_stops_cleanly(stack, tmp_path):
     (tmp_path / "in").mkdir()
-    port = free_port()
+    port, api_port = free_port(), free_port()
     env = {
+        "APP_PORT": str(api_port),
         "PREFECT_HOME": str(tmp_path / "home"),
         "FOLIOFLOW_WATCH_SECONDS": "10",
         "FOLIOFLOW_WATCH_SETTLE_SECONDS": "1",
@@ -146,8 +151,13 @@ def test_up_parses_what_lands_in_a_folder_and_stops_cleanly(stack, tmp_path):
 
     eventually(lambda: up.poll() is not None or (tmp_path / "out/markdown/a.pdf.md").exists())
     eventually(lambda: done() == 1)
+    key = re.search(r"API key: (\w+)", (stack.folder / "up.log").read_text())[1]
+    with Client(f"http://127.0.0.1:{api_port}", key) as client:
+        job = client.submit(letter(tmp_path / "b.pdf", "Sent in."))
+        os.kill(child_of(up.pid, "folioflow serve"), signal.SIGKILL)
+        assert "Sent in." in client.markdown(client.wait(job))
     up.send_signal(signal.SIGINT)
 
     assert up.wait(120) == 0
-    assert not is_listening(port)
+    assert not (is_listening(port) or is_listening(api_port))
     assert "Traceback" not in (stack.folder / "up.log").read_text()

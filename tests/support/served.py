@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-from pathlib import Path
 
 import httpx
 
@@ -55,14 +54,9 @@ class Served:
         except httpx.TransportError:
             return False
 
-    @property
-    def runner_pid(self):
-        children = (
-            pid for task in Path(f"/proc/{self.process.pid}/task").iterdir() for pid in _words(task / "children")
-        )
-        (pid,) = (pid for pid in children if "job_runner" in Path(f"/proc/{pid}/cmdline").read_text())
-        return int(pid)
 
-
-def _words(file):
-    return file.read_text().split()
+def child_of(parent, words):
+    """The process id of the one child whose command has these words."""
+    listed = subprocess.check_output(["ps", "-ww", "-o", "pid=,args=", "--ppid", str(parent)], text=True)
+    (pid,) = (int(line.split()[0]) for line in listed.splitlines() if words in line)
+    return pid

@@ -1,0 +1,208 @@
+"""The web page, in Chromium."""
+
+import re
+from typing import get_args
+
+import pypdfium2
+import pytest
+from playwright.sync_api import expect
+
+from folioflow.document import NOTES, Flag
+from tests.support.browser import chromium, photograph
+from tests.support.documents import CROPS, EXAMPLES, PROSE, Pdf, letter, otsl
+from tests.support.served import KEY, post
+from tests.support.waiting import wait_until
+
+pytestmark = pytest.mark.browser
+expect.set_options(timeout=60_000)
+SCRIPT = "<img src=x onerror=alert(1)>"
+GIVE_FILE = """([kind, bytes, name]) => {
+    const data = new DataTransfer();
+    data.items.add(new File([new Uint8Array(bytes)], name));
+    const options = { bubbles: true, cancelable: true, dataTransfer: data, clipboardData: data };
+    document.body.dispatchEvent(kind === "drop" ? new DragEvent(kind, options) : new ClipboardEvent(kind, options));
+}"""
+
+
+@pytest.fixture(scope="module")
+def _browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def visit(_browser, served):
+    """Opens a tab. No tab may raise an error, break the policy, open an alert or ask another host."""
+    faults, contexts = [], []
+
+    def visit(job=None, key=KEY, **options):
+        contexts.append(_browser.new_context(permissions=["clipboard-read", "clipboard-write"], **options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", faults.append)
+        page.on("dialog", faults.append)
+        page.on("console", lambda message: "Failed to load" in message.text or faults.append(message.text))
+        page.on("request", lambda request: served.url in request.url or faults.append(request.url))
+        page.goto(f"{served.url}/#key={key}" if key else served.url)
+        if key:
+            expect(page.locator("#app")).to_be_visible()
+        if job:
+            page.goto(f"{served.url}/#{job.status_url}")
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+def completed(page):
+    expect(page.locator("#job-state")).to_contain_text("Completed")
+
+
+def shown_job(served, page):
+    return served.client.status(page.url.rpartition("/")[2])
+
+
+def test_signing_in_dropping_a_file_and_taking_the_result_away(visit, served, ledger):
+    page = visit(key=None)
+    for key, seen in (("wrong", "#key-problem:not(:empty)"), (KEY, "#drop-zone")):
+        page.get_by_label("API key").fill(key)
+        page.keyboard.press("Enter")
+        expect(page.locator(seen)).to_be_visible()
+
+    page.evaluate(GIVE_FILE, ["paste", list(b"just words"), "notes.txt"])
+    expect(page.locator("#uploads")).to_contain_text("not a PDF")
+    page.evaluate(GIVE_FILE, ["drop", list(ledger().read_bytes()), "harvest.pdf"])
+    completed(page)
+    expect(page.locator(".block th")).to_have_text(CROPS[0])
+    for pointed, other in ((".region.table", ".block.table"), (".block.paragraph", ".region.paragraph")):
+        page.hover(pointed)
+        expect(page.locator(".pointed")).to_have_count(2)
+        expect(page.locator(other)).to_contain_class("pointed")
+
+    markdown = served.client.markdown(shown_job(served, page))
+    page.get_by_role("button", name="Copy Markdown").click()
+    expect(page.locator("#toast")).to_have_text("Markdown copied.")
+    assert page.evaluate("navigator.clipboard.readText()") == markdown
+    page.get_by_role("button", name="Download").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Markdown", exact=True).click()
+    assert (download.value.suggested_filename, download.value.path().read_text()) == ("harvest.md", markdown)
+
+    page.goto(served.url)
+    page.get_by_role("link", name="harvest.pdf").click()
+    page.locator("#erase").click()
+    page.locator("dialog").get_by_role("button", name="Erase").click()
+    expect(page.get_by_role("link", name="harvest.pdf")).to_have_count(0)
+    assert "harvest.pdf" not in {job.filename for job in served.client.jobs()}
+
+
+def test_a_fast_result_is_rerun_in_full_watched_page_by_page_and_cancelled(visit, served, vlm, ledger):
+    page = visit()
+    page.get_by_label("Fast").check()
+    page.set_input_files("#files", ledger(2))
+    completed(page)
+    assert not vlm.seen
+
+    vlm.hold = lambda seen: seen is not vlm.seen[0]
+    page.get_by_role("button", name="Rerun in full").click()
+    expect(page.locator("#job-state")).to_have_text("Reading, 1 of 2 pages done")
+    expect(page.locator(".block.table .about")).to_contain_text("VLM")
+    expect(page.get_by_text("Not read yet")).to_have_count(1)
+
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.locator("#job-state")).to_have_text("Cancelled, 1 of 2 pages read")
+    wait_until(lambda: not vlm.running)
+
+
+def test_maths_is_typeset_and_no_text_or_name_becomes_markup(visit, served, vlm, tmp_path):
+    link = r"\href{javascript:alert(1)}{x}"
+    rows = [CROPS[0], *([row[0], cell, row[2]] for row, cell in zip(CROPS[1:], (SCRIPT, link, "x^2"), strict=True))]
+    vlm.answer = lambda seen: otsl(rows).replace(link, rf"\({link}\)").replace("x^2", r"\(x^2\)")
+    data = Pdf(size=(800, 595)).text(f"<script>alert(1)</script> {SCRIPT}").table(rows, width=220).bytes()
+
+    page = visit(served.client.wait(post(served.http, data, f"{SCRIPT}.pdf").json()["job_id"]))
+
+    expect(page.locator("#job-name")).to_have_text(f"{SCRIPT}.pdf")
+    expect(page.locator(".block.paragraph p")).to_have_text(f"<script>alert(1)</script> {SCRIPT}")
+    expect(page.locator("td .katex msup")).to_have_count(1)
+    expect(page.locator("td", has_text=SCRIPT)).to_have_count(1)
+    expect(page.locator(".result :is(script, img, a)")).to_have_count(0)
+    assert page.evaluate("() => { try { document.body.innerHTML = '<b>' } catch { return 'refused' } }") == "refused"
+
+
+def test_one_key_steps_through_the_flagged_blocks_and_every_flag_has_its_reason(visit, served, tmp_path):
+    garden, twice = pypdfium2.PdfDocument(EXAMPLES / "rain-garden.pdf"), pypdfium2.PdfDocument.new()
+    twice.import_pages(garden, [0, 1, 1, 1, 0])
+    twice.save(tmp_path / "twice.pdf")
+    page = visit(served.client.wait(served.client.submit(tmp_path / "twice.pdf", read="fast")))
+    expect(page.locator("#review")).to_contain_text("2 to review")
+
+    for key, position, number in (("n", 1, 1), ("n", 2, 5), ("n", 1, 1), ("p", 2, 5)):
+        page.keyboard.press(key)
+        expect(page.locator("#review")).to_contain_text(f"{position} of 2")
+        spread = page.locator(".spread").nth(number - 1)
+        expect(spread.locator(".block.flagged:focus .reason")).to_contain_text("formula read as plain text")
+        for side in (".block.chosen", ".region.chosen"):
+            expect(spread.locator(side)).to_be_in_viewport()
+    page.keyboard.press("j")
+    expect(page.locator(".block.flagged + .block")).to_have_count(2)
+    expect(spread.locator(".block.flagged + .block")).to_be_focused()
+
+    explain = "async (flags) => { const w = await import('./web/js/words.js'); "
+    told = page.evaluate(
+        explain + "return flags.map((f) => [w.needsReview(f), w.reason(f)]) }", flags := get_args(Flag)
+    )
+    assert [(review, reason[-1]) for review, reason in told] == [(flag not in NOTES, ".") for flag in flags]
+
+
+def test_a_large_photo_is_shrunk_and_still_reads_unless_the_original_is_asked_for(visit, served, tmp_path):
+    photo = photograph(Pdf(size=(595, 793)).text(PROSE, size=9).image(300), tmp_path / "photo.jpg")
+    page = visit()
+
+    def sent_size():
+        before = page.url
+        page.set_input_files("#files", photo)
+        page.wait_for_url(lambda url: url != before)
+        return (served.out / ".folioflow/jobs/files" / shown_job(served, page).job_id / "upload").stat().st_size
+
+    assert sent_size() < 600_000 < 3_000_000 < photo.stat().st_size
+    expect(page.locator(".block p").first).to_have_text(PROSE)
+    page.get_by_label("original size").check()
+    assert sent_size() == photo.stat().st_size
+    served.client.cancel(shown_job(served, page))
+
+
+def test_a_long_job_loads_only_what_is_near_and_thumbnails_first(visit, served, vlm, tmp_path):
+    job = served.client.submit(letter(tmp_path / "long.pdf", *["The same again."] * 500), read="fast")
+    served.client.cancel(job)
+    page, asked = visit(), []
+    page.on("request", lambda request: asked.extend(re.findall(r"pages/(\d+)/image\?size=(\w+)", request.url)))
+    page.goto(f"{served.url}/#{job.status_url}")
+    wait_until(lambda: page.wait_for_timeout(50) or ("1", "full") in asked)
+
+    page.get_by_label("Go to page").fill("400")
+    page.keyboard.press("Enter")
+    wait_until(lambda: page.wait_for_timeout(50) or ("400", "full") in asked)
+
+    expect(page.get_by_alt_text("Page 400")).to_be_in_viewport()
+    assert len(asked) < 50
+    assert all(asked.index((number, "thumbnail")) < asked.index((number, "full")) for number in ("1", "400"))
+
+
+def test_it_fits_a_phone_and_follows_the_theme(visit, served, ledger):
+    job = served.client.wait(served.client.submit(ledger(name=f"{'long' * 40}.pdf")))
+    page = visit(viewport={"width": 360, "height": 700}, is_mobile=True, has_touch=True, color_scheme="dark")
+
+    page.locator(f"a[href$='{job.job_id}']").tap()
+    page.tap(".region.table")
+
+    for side in (".block.table.chosen", ".region.table.chosen"):
+        expect(page.locator(side)).to_be_in_viewport()
+    assert page.evaluate("[document.documentElement.scrollWidth, spreads.scrollWidth]") == [360, 360]
+    expect(page.locator("body")).to_have_css("background-color", "rgb(17, 20, 25)")
+    page.emulate_media(color_scheme="light")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(243, 244, 246)")
+    page.get_by_label("All jobs").tap()
+    page.get_by_role("link", name="API", exact=True).tap()
+    expect(page.get_by_role("heading", name="POST /parse/pdf")).to_be_visible()

@@ -1,0 +1,29 @@
+"""Chromium, from the PATH, and a photo to give it."""
+
+import shutil
+from contextlib import contextmanager
+
+import numpy as np
+import PIL.Image
+from playwright.sync_api import sync_playwright
+
+_QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+@contextmanager
+def chromium():
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    assert path, "Chromium is not on the PATH"
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path, args=_QUIET) as browser:
+        yield browser
+
+
+def photograph(page, path):
+    """A page's image as a phone would give it: 12 megapixels, unevenly lit, grainy, and stored on its side."""
+    pixels = np.asarray(page.resize((3024, 4032), PIL.Image.Resampling.BICUBIC), np.float32)
+    light = np.linspace(0.72, 0.9, 4032, dtype=np.float32)[:, None, None] * np.float32([1, 0.97, 0.9])
+    grain = np.random.default_rng(0).normal(0, 4.5, (4032, 3024, 1)).astype(np.float32)
+    photo = PIL.Image.fromarray((pixels * light + 15 + grain).clip(0, 255).astype(np.uint8))
+    (exif := photo.getexif())[0x0112] = 6
+    photo.rotate(90, expand=True).save(path, quality=92, exif=exif)
+    return path
