@@ -14,9 +14,9 @@ from pathlib import Path
 import pypdfium2
 
 
-def rasterise(pdfs, folder):
+def rasterise(pdfs, folder, count=None):
     folder.mkdir(parents=True, exist_ok=True)
-    for path in sorted(pdfs.glob("*.pdf")):
+    for path in (paths := sorted(pdfs.glob("*.pdf")))[:: len(paths) // (count or len(paths))]:
         pypdfium2.PdfDocument(path)[0].render(200 / 72).to_pil().save(folder / f"{path.stem}.png", compress_level=1)
     return folder
 

@@ -17,6 +17,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache, partial
+from importlib import import_module
 from typing import Any, TypeVar, cast
 
 from folioflow.errors import CrashError, FolioflowError, describe
@@ -26,9 +27,9 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_
 
 
 class _Worker:
-    def __init__(self) -> None:
+    def __init__(self, *modules: str) -> None:
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", "from folioflow.workers import serve; serve()"],
+            [sys.executable, "-P", "-c", "from folioflow.workers import serve; serve()", *modules],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**_ONE_THREAD, **os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
@@ -64,6 +65,11 @@ class WorkerPool:
         self._threads = ThreadPoolExecutor(size, thread_name_prefix="folioflow-worker")
         self._idle: list[_Worker] = []
         self._lock = threading.Lock()
+
+    def start_one(self, *modules: str) -> None:
+        """Ahead of need, so that it imports these modules while the caller does its own."""
+        with self._lock:
+            self._idle.append(_Worker(*modules))
 
     async def run(self, limit: float, function: Callable[..., T], *args: Any) -> T:
         """Call a module-level function in a worker for at most `limit` seconds. Cancelling kills that worker alone."""
@@ -120,6 +126,8 @@ def serve() -> None:
     silence = os.open(os.devnull, os.O_WRONLY)
     # Whatever a library prints must not land among the replies.
     os.dup2(silence, 1)
+    for module in sys.argv[1:]:
+        import_module(module)
     with suppress(EOFError, BrokenPipeError):
         while True:
             job, timeout = pickle.load(sys.stdin.buffer)

@@ -19,6 +19,10 @@ def convert(
     figures: Annotated[str | None, typer.Option(metavar="DIR", help="Save pictures here, and link to them.")] = None,
 ) -> None:
     """One file to Markdown on standard output, with no Prefect."""
+    from folioflow.settings import load_settings
+    from folioflow.workers import shared_pool
+
+    shared_pool(load_settings().workers).start_one("folioflow.engine", "folioflow.intake.pdf", "folioflow.analysis")
     from folioflow import converter
     from folioflow.formats.markdown import to_markdown
 

@@ -1,7 +1,6 @@
 """Words into lines. A line never crosses a gutter or a rule."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -98,12 +97,18 @@ def _space(before: Word, word: Word) -> str:
 
 
 def usual_size(words: Iterable[Word]) -> float:
-    sizes = sorted(word.size for word in words for _ in word.text)
-    return sizes[len(sizes) // 2]
+    """The median over all characters."""
+    sizes: list[float] = []
+    for word in words:
+        sizes += [word.size] * len(word.text)
+    return sorted(sizes)[len(sizes) // 2]
 
 
 def usual_font(words: Iterable[Word]) -> str:
-    return Counter(word.font for word in words for _ in word.text).most_common(1)[0][0]
+    letters: dict[str, int] = {}
+    for word in words:
+        letters[word.font] = letters.get(word.font, 0) + len(word.text)
+    return max(letters, key=letters.__getitem__)
 
 
 def rows_of(words: Iterable[Word]) -> list[Line]:

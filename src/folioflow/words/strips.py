@@ -113,7 +113,7 @@ def _measure(strokes: Image, text: str) -> tuple[float, float]:
     # The detector's margin takes in the tips of the neighbouring lines.
     bands = merge_spans((row, row + 1) for row in rows.tolist()) or [(0, len(profile))]
     top, bottom = max(bands, key=lambda band: profile[int(band[0]) : int(band[1])].sum())
-    if 2 * sum(map(is_unspaced, text)) > len(text):
+    if not text.isascii() and 2 * sum(map(is_unspaced, text)) > len(text):
         size = (rows[-1] + 1 - rows[0] if rows.size else bottom - top) / 0.92
         return float(len(profile) / 2 + 0.3 * size), float(size)
     # Most letters stand on the baseline, so it is where the ink falls off most sharply.
@@ -135,7 +135,8 @@ def _spans(reading: LineReading, columns: Image, width: int, size: float) -> lis
             groups[-1].append(i)
         else:
             groups.append([i])
-    blanks = [(float(a + 1), float(b)) for a, b in pairwise(columns.tolist()) if b - a > 1]
+    breaks = np.flatnonzero(np.diff(columns) > 1)
+    blanks = list(zip((columns[breaks] + 1.0).tolist(), (columns[breaks + 1] + 0.0).tolist(), strict=True))
     edges = [float(columns[0])]
     for left, right in pairwise(groups):
         start, end = centres[left[-1]], centres[right[0]]

@@ -1,0 +1,34 @@
+"""The parser and the writers alone, with no flow, cache or manifest: without_prefect.py FOLDER OUT"""
+
+import asyncio
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from folioflow.concurrency import gather
+from folioflow.engine import open_engine
+from folioflow.files import Location
+from folioflow.inputs import Input, fetch
+from folioflow.options import Options
+from folioflow.pipeline import DirectSteps, Pipeline
+from folioflow.settings import Settings
+from folioflow.store.publish import publish
+from folioflow.store.tree import Tree
+
+
+async def main(folder, out):
+    paths, tree = iter(sorted(folder.iterdir())), Tree(Location.of(out))
+    async with open_engine(Settings(), Options(read="fast")) as engine:
+        pipeline = Pipeline(engine, DirectSteps(engine))
+
+        async def lane():
+            for path in paths:
+                with TemporaryDirectory() as scratch:
+                    item, figures = Input(Location.of(path), path.name), Path(scratch, "figures")
+                    file = fetch(item.location, Path(scratch), engine.settings.max_file_mb)
+                    await asyncio.to_thread(publish, tree, await pipeline.read(item, file, figures), figures, False)
+
+        await gather(lane() for _ in range(engine.pages_in_flight))
+
+
+asyncio.run(main(Path(sys.argv[1]), sys.argv[2]))
