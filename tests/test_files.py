@@ -31,3 +31,7 @@ def test_a_name_is_never_a_pattern(bucket):
 def test_an_unknown_protocol_is_a_usage_error():
     with pytest.raises(UsageError, match="s4://"):
         Location.of("s4://bucket")
+
+
+def test_a_name_that_opens_with_a_tilde_is_a_name(tmp_path):
+    assert Location.of("~draft.pdf").path == f"{tmp_path}/~draft.pdf"

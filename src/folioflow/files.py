@@ -29,7 +29,8 @@ class Location:
         url = os.fspath(url)
         if "://" not in url or url.startswith("file://"):
             # Links are left as they are: a name is what the user sees, not where it leads.
-            path = os.path.normpath(Path(url.removeprefix("file://")).expanduser().absolute())
+            expanded = os.path.expanduser(url.removeprefix("file://"))  # noqa: PTH111  (Path's fails on ~draft.pdf)
+            path = os.path.normpath(Path(expanded).absolute())
             return cls(LocalFileSystem(), Path(path).as_posix())
         protocol = url.partition("://")[0]
         try:

@@ -1,0 +1,46 @@
+"""Write docs/configuration.md from the settings classes."""
+
+from pathlib import Path
+
+from pydantic import AliasChoices
+
+from folioflow.api.settings import ApiSettings
+from folioflow.operations import Operations
+from folioflow.settings import Settings
+
+PAGE = Path(__file__).parents[1] / "docs/configuration.md"
+OPENING = """# Configuration
+
+<!-- Written by scripts/make_configuration.py. -->
+
+Settings come from the environment, or else from a UTF-8 `.env` file in the current folder. An empty value counts as
+unset. `FOLIOFLOW_TRACEBACK=1` shows where an error came from.
+
+The `AWS_` and `PREFECT_` variables are read by those libraries, from the environment. Prefect also reads `.env`.
+"""
+SECTIONS = {
+    "Parsing": (Settings, "Every command reads these, and so does each worker."),
+    "Operations": (Operations, "`folioflow deploy` and `folioflow up` read these. Run either again after a change."),
+    "The job API": (ApiSettings, "`folioflow serve` and `folioflow up` read these."),
+}
+
+
+def row(name, field):
+    alias = field.validation_alias
+    names = alias.choices if isinstance(alias, AliasChoices) else [f"folioflow_{name}"]
+    default = "" if field.default_factory or field.default in (None, "") else f"`{field.default}`"
+    if isinstance(field.default, bool):
+        default = default.lower()
+    return f"| {' or '.join(f'`{name.upper()}`' for name in names)} | {default} | {field.description} |"
+
+
+def page():
+    lines = [OPENING]
+    for title, (settings, note) in SECTIONS.items():
+        lines += [f"## {title}", "", note, "", "| Setting | Default | Meaning |", "|---|---|---|"]
+        lines += [*(row(name, field) for name, field in settings.model_fields.items()), ""]
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page())

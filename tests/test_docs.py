@@ -1,0 +1,65 @@
+"""The manual is held to the product."""
+
+import re
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import duckdb
+import pytest
+from PIL import Image
+
+from tests.support.documents import EXAMPLES
+from tests.support.runs import run_parse
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def test_the_configuration_page_is_current():
+    script = runpy.run_path(str(ROOT / "scripts/make_configuration.py"))
+
+    assert script["PAGE"].read_text() == script["page"](), "run scripts/make_configuration.py"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", re.sub(r"`[^`\n]+`", "", page.read_text())):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else []
+        assert not anchor or anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings], anchor
+
+
+async def test_the_duckdb_recipes_give_what_they_promise(tmp_path, prefect_url):
+    (tmp_path / "in").mkdir()
+    for name, example in {"copy.pdf": "rain-garden.pdf", "rain-garden.pdf": 0, "pump-test-scan.pdf": 0}.items():
+        (tmp_path / "in" / name).symlink_to(EXAMPLES / (example or name))
+    await run_parse("in", out="out")
+    database = duckdb.connect()
+    recipes = re.findall(r"^## ([^\n]*)\n.*?```sql\n(.*?)```", (ROOT / "docs/duckdb.md").read_text(), re.M | re.S)
+
+    found = {title: database.execute(query).fetchall() for title, query in recipes}
+
+    assert ("rain-garden.pdf", "completed", None, 2, True) in found["What became of each file"]
+    assert any(text.startswith("Sizing a Rain Garden > 2 Siting\n") for _, text in found["Text to embed"])
+    assert ["Sizing a Rain Garden", "4 Soils"] in [section for *_, section in found["Find a word, with its pages"]]
+    assert {(kind, *flags) for _, _, kind, flags, _ in found["What to review"]} == {("formula", "formula_as_text")}
+    assert found["An outline"][:2] == [("Sizing a Rain Garden", 1), ("  1 Purpose", 1)]
+    assert found["A table's rows"][2] == (["Medium", "3.5", "27"],)
+    assert [reader for reader, *_ in found["Who read how much"]] == ["ocr", "text_layer"]
+    assert found["Files with the same content"] == [(["copy.pdf", "rain-garden.pdf"],)]
+
+
+@pytest.mark.hub
+def test_the_example_answers_with_a_passage_its_page_and_a_picture_and_embeds_only_what_is_new(tmp_path, prefect_url):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/rain-garden.pdf").symlink_to(EXAMPLES / "rain-garden.pdf")
+    command = [sys.executable, ROOT / "recipes/ask.py", "in", "Which month had the most rainfall?", "--work", "."]
+
+    first, second = (subprocess.run(command, capture_output=True, text=True, check=True) for _ in range(2))
+
+    assert "month" in first.stdout and "rain-garden.pdf, page 2" in first.stdout
+    assert (255, 243, 185) in {colour for _, colour in Image.open("answer.png").getcolors(1 << 20)}
+    assert second.stdout == first.stdout and "\n0 passages embedded" in second.stderr
