@@ -10,9 +10,11 @@ import asyncio
 import gc
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import torch
 from transformers import AutoModelForImageTextToText, AutoProcessor
@@ -24,8 +26,8 @@ from folioflow.raster import cut_upright, resize
 from folioflow.settings import load_settings
 from folioflow.vlm.crops import fit
 from folioflow.vlm.dialects import PADDLEOCR_VL
+from folioflow.vlm.local import Job
 from folioflow.vlm.paddle_vl import PaddleGenerator
-from folioflow.vlm.seam import Model
 from folioflow.vlm.stock import chat_prompt
 from tests.support.models import random_paddleocr_vl
 
@@ -56,6 +58,7 @@ class Stock:
         self.model = AutoModelForImageTextToText.from_pretrained(folder, dtype=dtype).cuda().eval()
         self.processor, self.tokens = AutoProcessor.from_pretrained(folder), tokens
         self.processor.tokenizer.padding_side = "left"
+        self.model.model.visual.vision_model.embeddings.interpolation_align_corners = False  # wrong in 5.17
 
     def read(self, jobs, batch):
         written = []
@@ -68,23 +71,30 @@ class Stock:
         return written
 
 
-async def read_ours(generator, jobs):
+async def read_ours(generator, jobs, tokens):
     """Through the batcher, as a run's requests go."""
     with ThreadPoolExecutor(1) as thread:
-        batcher = Batcher(generator.tokens, lambda: generator.batch, thread, size=lambda job: job[0].size)
-        return await asyncio.gather(*map(batcher.submit, jobs))
+        batcher = Batcher(generator.tokens, lambda: generator.batch, thread, size=lambda job: job.crop.size)
+        return await asyncio.gather(*(batcher.submit(Job(*job, tokens)) for job in jobs))
+
+
+class Run(NamedTuple):
+    seconds: float
+    peak: float
+    """GiB that torch took from the card, weights included."""
+    written: list[list[int]]
 
 
 def measure(read, tokens):
-    """Seconds, peak GiB and tokens of the second of two runs, so that neither side pays for meeting a new shape."""
-    read()
+    """The second of two runs, so that neither side pays for meeting a new shape."""
     gc.collect()
+    read()
     torch.cuda.empty_cache()
     torch.cuda.reset_peak_memory_stats()
     started = time.perf_counter()
     written = read()
     assert {len(row) for row in written} == {tokens}
-    return time.perf_counter() - started, torch.cuda.max_memory_reserved() / 2**30, written
+    return Run(time.perf_counter() - started, torch.cuda.max_memory_reserved() / 2**30, written)
 
 
 def main():
@@ -93,7 +103,7 @@ def main():
     parser.add_argument("--model", type=Path)
     parser.add_argument("--regions", type=int, default=512)
     parser.add_argument("--tokens", type=int, default=64)
-    parser.add_argument("--batches", type=int, nargs="+", default=[64, 128, 256, 512])
+    parser.add_argument("--batches", type=int, nargs="+", default=[256, 128, 512, 64])
     args = parser.parse_args()
     pages = regions_by_page(args.corpus)
     every = [job for _, jobs in pages.values() for job in jobs]
@@ -107,28 +117,31 @@ def main():
         folder = args.model or random_paddleocr_vl(Path(scratch))
         stock = Stock(folder, torch.float32, args.tokens)
         stock.processor.image_processor.size["longest_edge"] = 2048 * 2048
-        page_before = measure(lambda: stock.read([(resize(dense, 2044, 2044), "text")], 1), args.tokens)
+        before = measure(partial(stock.read, [(resize(dense, 2044, 2044), "text")], 1), args.tokens)
+        print(f"dense A4 page, whole in fp32: {before.peak:.2f} GiB, {before.seconds:.2f} s")
+        del stock
+
+        ours = PaddleGenerator(folder, PADDLEOCR_VL, device_for(load_settings()))
+        ours.stops = []
+        after = measure(lambda: asyncio.run(read_ours(ours, on_dense, args.tokens)), args.tokens)
+        print(
+            f"as our {len(on_dense)} regions of {cells(on_dense)} image tokens: {after.peak:.2f} GiB, "
+            f"{after.seconds:.2f} s: {1 - after.peak / before.peak:.0%} less memory"
+        )
+        after = measure(lambda: asyncio.run(read_ours(ours, jobs, args.tokens)), args.tokens)
+        print(f"ours, batch {ours.batch}: {len(jobs) / after.seconds:.1f} regions/s, {after.peak:.1f} GiB")
+        ours.hosted.to_host()
+
         stock = Stock(folder, torch.bfloat16, args.tokens)
-        # The baseline too gets its crops sorted by size, which spares it most padding.
-        jobs_by_size = sorted(jobs, key=lambda job: job[0].size)
-        best = None
+        # The baseline gets its crops sorted by size, which spares it most padding.
+        order = sorted(range(len(jobs)), key=lambda i: jobs[i][0].size)
         for batch in args.batches:
-            seconds, peak, written = measure(lambda: stock.read(jobs_by_size, batch), args.tokens)  # noqa: B023
-            print(f"stock, batch {batch}: {len(jobs) / seconds:.1f} regions/s, {peak:.1f} GiB", flush=True)
-            best = min(seconds, best or seconds)
-        stock = None
-        ours = PaddleGenerator(folder, Model("", PADDLEOCR_VL, args.tokens), device_for(load_settings()))
-    ours.stops = []
-    page_after = measure(lambda: asyncio.run(read_ours(ours, on_dense)), args.tokens)
-    seconds, peak, _ = measure(lambda: asyncio.run(read_ours(ours, jobs)), args.tokens)
-    print(f"ours, batch {ours.batch}: {len(jobs) / seconds:.1f} regions/s, {peak:.1f} GiB: {best / seconds:.1f}×")
-    same = fmean(a[0] == b[0] for a, b in zip(ours.tokens(jobs_by_size), written, strict=True))
-    print(f"the first token is the stock one for {same:.0%} of the regions")
-    print(f"dense A4 page, whole in fp32: {page_before[1]:.2f} GiB, {page_before[0]:.2f} s")
-    print(
-        f"as our {len(on_dense)} regions of {cells(on_dense)} image tokens: {page_after[1]:.2f} GiB, "
-        f"{page_after[0]:.2f} s: {1 - page_after[1] / page_before[1]:.0%} less memory"
-    )
+            before = measure(partial(stock.read, [jobs[i] for i in order], batch), args.tokens)
+            same = fmean(after.written[i][0] == row[0] for i, row in zip(order, before.written, strict=True))
+            print(
+                f"stock, batch {batch}: {len(jobs) / before.seconds:.1f} regions/s, {before.peak:.1f} GiB; "
+                f"ours is {before.seconds / after.seconds:.1f}× as fast, with the same first token for {same:.0%}"
+            )
 
 
 if __name__ == "__main__":

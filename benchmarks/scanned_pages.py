@@ -78,9 +78,20 @@ async def rate(scans, settings, out, passes):
         started = time.perf_counter()
         await gather(map(convert, scans[: 2 * settings.workers]))
         print(f"workers started and warm in {time.perf_counter() - started:.0f} s", flush=True)
-        started = time.perf_counter()
+        started, own, (busy, total) = time.perf_counter(), time.process_time(), machine_ticks()
         await gather(map(convert, scans * passes))
-        return len(scans) * passes / (time.perf_counter() - started)
+        pages, seconds, ticks = len(scans) * passes, time.perf_counter() - started, machine_ticks()
+        print(
+            f"the cores were {(ticks[0] - busy) / (ticks[1] - total):.0%} busy, "
+            f"and this process took {1000 * (time.process_time() - own) / pages:.0f} ms a page"
+        )
+        return pages / seconds
+
+
+def machine_ticks():
+    """Busy and all ticks of Linux's cores, which show whether they or the service set the pace."""
+    ticks = [int(field) for field in Path("/proc/stat").read_text().split()[1:9]]
+    return sum(ticks) - sum(ticks[3:5]), sum(ticks)
 
 
 def busy_seconds(url):
@@ -94,7 +105,7 @@ def main():
     parser.add_argument("corpus", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--pages", type=int)
-    parser.add_argument("--passes", type=int, default=10, help="over the pages, with the service")
+    parser.add_argument("--passes", type=int, default=6, help="over the pages, with the service")
     args = parser.parse_args()
     pdfs, cores = dp_bench.pdfs(args.corpus)[: args.pages], Settings().workers
     with TemporaryDirectory() as scratch:

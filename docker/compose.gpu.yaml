@@ -1,9 +1,18 @@
 # On top of compose.yaml: the vision service and vLLM, sharing one GPU.
 
-x-torch: &torch
-  build: {context: .., dockerfile: docker/Dockerfile, args: {EXTRAS: --extra torch}}
+# For the `paddle` layout engine, set VISION_DOCKERFILE=vision-paddle.Dockerfile in .env.
+x-vision: &vision
+  build: {context: .., dockerfile: "docker/${VISION_DOCKERFILE:-Dockerfile}", args: {EXTRAS: --extra torch}}
   init: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
   volumes: ["models:/models"]
+
+# `models` and `vision` get only their own settings from .env, and none of its secrets.
+x-models: &models
+  FOLIOFLOW_LAYOUT_MODEL: ${FOLIOFLOW_LAYOUT_MODEL:-}
+  FOLIOFLOW_OCR_DETECTOR: ${FOLIOFLOW_OCR_DETECTOR:-}
+  FOLIOFLOW_OCR_RECOGNISER: ${FOLIOFLOW_OCR_RECOGNISER:-}
 
 x-gpu: &gpu
   restart: unless-stopped
@@ -22,8 +31,9 @@ x-health: &health
 services:
   # The only service that reaches the internet.
   models:
-    <<: *torch
+    <<: *vision
     command: [folioflow, models, pull]
+    environment: *models
 
   vllm:
     <<: *gpu
@@ -51,11 +61,14 @@ services:
       test: [CMD, python3, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8000/health')"]
 
   vision:
-    <<: [*torch, *gpu]
+    <<: [*vision, *gpu]
     command: [folioflow, vision, --host, 0.0.0.0]
     environment:
+      <<: *models
       HF_HUB_OFFLINE: "1"
       FOLIOFLOW_DEVICE: cuda
+      FOLIOFLOW_HALF_PRECISION: ${FOLIOFLOW_HALF_PRECISION:-}
+      FOLIOFLOW_VRAM_BUDGET_GB: ${FOLIOFLOW_VRAM_BUDGET_GB:-}
       FOLIOFLOW_GPU_PRESET: ${FOLIOFLOW_GPU_PRESET:-24}
     # vLLM measures the card as it starts, so it goes first.
     depends_on:
@@ -64,12 +77,14 @@ services:
       <<: *health
       test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8090/ready')"]
 
-  worker:
+  worker: &reader
     environment:
       FOLIOFLOW_VLM_URL: http://vllm:8000/v1
       FOLIOFLOW_VISION_URL: http://vision:8090
     depends_on:
       vision: {condition: service_healthy}
+
+  api: *reader
 
 volumes:
   models:

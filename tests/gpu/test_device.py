@@ -8,7 +8,7 @@ import pytest
 
 from folioflow.settings import Settings
 from folioflow.vlm.dialects import PADDLEOCR_VL
-from folioflow.vlm.seam import Model
+from folioflow.vlm.local import Job
 
 pytestmark = pytest.mark.torch
 
@@ -59,8 +59,8 @@ def test_two_models_capture_graphs_side_by_side(torch, tmp_path):
     from tests.support.models import random_paddleocr_vl
 
     device = device_for(Settings(half_precision=False))
-    vlm = PaddleGenerator(random_paddleocr_vl(tmp_path, tiny=True), Model("tiny", PADDLEOCR_VL, 20), device)
-    jobs = [(np.random.default_rng(0).integers(0, 256, (56, 84, 3), np.uint8), "text")]
+    vlm = PaddleGenerator(random_paddleocr_vl(tmp_path, tiny=True), PADDLEOCR_VL, device)
+    jobs = [Job(np.random.default_rng(0).integers(0, 256, (56, 84, 3), np.uint8), "text", 20)]
     expected, other = vlm.tokens(jobs), Hosted(torch.nn.ReLU(), device)
 
     def sums(widths):

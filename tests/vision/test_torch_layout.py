@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from benchmarks.dp_bench import render
+from folioflow import convert
 from folioflow.errors import UsageError
 from folioflow.settings import Settings
 
@@ -100,3 +101,15 @@ def test_paddleocr_on_paddle_gives_the_same(folder, pages):
     assert_same(
         TorchLayout(folder, device_for(settings)).detect(squares), PaddleLayout(folder, settings).detect(squares)
     )
+
+
+@pytest.mark.parametrize(
+    "engine", [pytest.param(name, marks=getattr(pytest.mark, name)) for name in ("torch", "paddle")]
+)
+def test_one_setting_runs_an_engine_in_process_and_its_wild_boxes_lose_no_word(engine, folder, monkeypatch):
+    monkeypatch.setenv("FOLIOFLOW_LAYOUT_ENGINE", engine)
+    monkeypatch.setenv("FOLIOFLOW_LAYOUT_MODEL", str(folder))
+    blocks = convert(EXAMPLES / "rain-garden.pdf", pages="1").pages[0].blocks
+    assert {"recovered" in block.flags for block in blocks} == {True, False}
+    words = " ".join(block.text for block in blocks).split()
+    assert [words.count(word) for word in ("Sizing", "mosquitoes")] == [1, 1]

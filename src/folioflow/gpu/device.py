@@ -29,6 +29,8 @@ _WEIGHTS_SHARE = 0.7
 _CAPTURING = threading.RLock()
 # transformers changes torch's default type while it builds a model.
 _LOADING = threading.Lock()
+# The arrays that are uploaded are only read.
+warnings.filterwarnings("ignore", "The given NumPy array is not writable", module=__name__)
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,7 @@ class Device:
         return self.name.startswith("cuda")
 
     def upload(self, array: Image) -> Tensor:
-        with warnings.catch_warnings(action="ignore"):  # torch warns of read-only arrays, which are only read here
-            return torch.from_numpy(np.ascontiguousarray(array)).to(self.name)
+        return torch.from_numpy(np.ascontiguousarray(array)).to(self.name)
 
 
 def device_for(settings: Settings, resident: bool = False) -> Device:
@@ -107,7 +108,7 @@ class Hosted:
         self.size = sum(tensor.nbytes for tensor in (*module.parameters(), *module.buffers()))
         self._replays: dict[object, tuple[Any, Tensor, Tensor]] = {}
         self._last_graph: Any = None
-        self._stream = torch.cuda.Stream(device.name) if device.is_cuda else None
+        self._stream, self._recording = (torch.cuda.Stream(device.name) if device.is_cuda else None for _ in range(2))
 
     def to_device(self) -> None:
         self.module.to(self.device.name)
@@ -152,7 +153,8 @@ class Hosted:
     def capture(self, step: Callable[[], T]) -> tuple[Any, T]:
         """Within `run`, record a step without running it. A model's graphs take turns, so they share memory."""
         graph = torch.cuda.CUDAGraph()
-        with _CAPTURING:
+        # cuBLAS keeps a workspace for each stream. That of one which only records lies in the graphs' own memory.
+        with _CAPTURING, torch.cuda.stream(self._recording):
             graph.capture_begin(self._last_graph.pool() if self._last_graph else None, "thread_local")
             try:
                 result = step()

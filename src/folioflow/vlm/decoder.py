@@ -81,16 +81,16 @@ def attend(query: Tensor, key: Tensor, value: Tensor, lengths: Sequence[int], ca
     return torch.cat(results)
 
 
-def generate(hosted: Hosted, prompts: Sequence[Prompts], max_tokens: int, stops: Sequence[int]) -> list[list[int]]:
-    """Each prompt's tokens, up to and with its stop token."""
-    lengths = [length for part in prompts for length in part.lengths]
+def generate(hosted: Hosted, prompts: Sequence[Prompts], budgets: list[int], stops: Sequence[int]) -> list[list[int]]:
+    """Each prompt's tokens, up to and with its stop token, or as many as its budget."""
+    lengths, max_tokens = [length for part in prompts for length in part.lengths], max(budgets)
     room = min(max_tokens, _FIRST_ROOM)
     rows = _prefill(hosted, prompts, max(lengths) + room)
     written = [[token] for token in rows.tokens.tolist()]
     live = list(range(len(written)))
 
     def is_open(i: int) -> bool:
-        return written[i][-1] not in stops and len(written[i]) < max_tokens
+        return written[i][-1] not in stops and len(written[i]) < budgets[i]
 
     while still := [place for place, i in enumerate(live) if is_open(i)]:
         count = len(written[live[still[0]]])
@@ -107,7 +107,7 @@ def generate(hosted: Hosted, prompts: Sequence[Prompts], max_tokens: int, stops:
             # Shedding the finished rows costs a new graph, so it waits until they are most.
             if sum(map(is_open, live)) <= len(live) // 4:
                 break
-    return written
+    return [tokens[:budget] for tokens, budget in zip(written, budgets, strict=True)]
 
 
 def _layers(network: Any, hidden: Tensor, positions: Tensor, mix: Callable[[int, Tensor, Tensor], Tensor]) -> Tensor:

@@ -6,18 +6,25 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from folioflow import hub
 from folioflow.errors import UsageError
 from folioflow.gpu.batcher import Batcher
 from folioflow.raster import Image
 from folioflow.settings import Settings
+from folioflow.vlm.checks import token_budget
 from folioflow.vlm.dialects import Task, dialect_for
 from folioflow.vlm.seam import Model, Reply
 
-Job = tuple[Image, Task]
 _DIALECTS = {"paddleocr_vl": "paddleocr-vl", "idefics3": "granite-docling"}
+
+
+class Job(NamedTuple):
+    crop: Image
+    task: Task
+    budget: int
+    """The most tokens to write. One reply that loops would otherwise hold its whole batch up."""
 
 
 class Generator(Protocol):
@@ -35,13 +42,14 @@ class LocalVlm:
     def __init__(self, folder: Path, architecture: str, model: Model, settings: Settings) -> None:
         self._folder, self._architecture, self._settings = folder, architecture, settings
         self._batch = 1
-        self._batcher = Batcher(self._generate, lambda: self._batch, _thread(), size=lambda job: job[0].size)
+        self._batcher = Batcher(self._generate, lambda: self._batch, _thread(), size=lambda job: job.crop.size)
         self.model = model
         self.requests = 0
 
     async def complete(self, crop: Image, task: Task) -> Reply:
         self.requests += 1
-        return await self._batcher.submit((crop, task))
+        budget = await asyncio.to_thread(token_budget, crop, task)
+        return await self._batcher.submit(Job(crop, task, min(budget, self.model.max_tokens)))
 
     def _generate(self, jobs: list[Job]) -> list[Reply]:
         from folioflow.gpu.device import device_for
@@ -49,9 +57,9 @@ class LocalVlm:
         from folioflow.vlm.stock import StockGenerator
 
         device = device_for(self._settings)
-        if (key := (self.model.name, self.model.dialect.name, self.model.max_tokens, device)) not in _generators:
+        if (key := (self.model.name, self.model.dialect.name, device)) not in _generators:
             kind = PaddleGenerator if self._architecture == "paddleocr_vl" else StockGenerator
-            _generators[key] = kind(self._folder, self.model, device)
+            _generators[key] = kind(self._folder, self.model.dialect, device)
         self._batch = _generators[key].batch
         return _generators[key].generate(jobs)
 

@@ -16,8 +16,9 @@ from transformers import AutoModelForImageTextToText, AutoProcessor
 from folioflow.gpu.device import Device, Hosted, Tensor, load
 from folioflow.raster import Image
 from folioflow.vlm import decoder
-from folioflow.vlm.dialects import Task
-from folioflow.vlm.seam import Model, Reply
+from folioflow.vlm.dialects import Dialect, Task
+from folioflow.vlm.local import Job
+from folioflow.vlm.seam import Reply
 from folioflow.vlm.stock import as_reply, chat_prompt, stop_tokens
 
 _PATCH, _MERGE = 14, 2
@@ -28,8 +29,8 @@ _ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBac
 
 
 class PaddleGenerator:
-    def __init__(self, folder: Path, model: Model, device: Device) -> None:
-        self._model, self._device = model, device
+    def __init__(self, folder: Path, dialect: Dialect, device: Device) -> None:
+        self._dialect, self._device = dialect, device
         self._network = network = load(AutoModelForImageTextToText, folder, device.language_type)
         self._tower = network.model.visual.vision_model
         # transformers has had both names.
@@ -37,34 +38,34 @@ class PaddleGenerator:
         for layer in self._tower.encoder.layers:
             decoder.join(layer.self_attn, "qkv", ("q_proj", "k_proj", "v_proj"))
         decoder.prepare(network)
-        self._hosted = Hosted(network, device)
+        self.hosted = Hosted(network, device)
         processor = AutoProcessor.from_pretrained(folder)
         self._tokenizer = processor.tokenizer
         self._mean, self._spread = processor.image_processor.image_mean, processor.image_processor.image_std
         self._prompts: dict[Task, tuple[list[int], list[int]]] = {}
-        for task, prompt in model.dialect.prompts.items():
+        for task, prompt in dialect.prompts.items():
             ids = self._tokenizer(chat_prompt(processor, prompt))["input_ids"]
             image = ids.index(network.config.image_token_id)
             self._prompts[task] = ids[:image], ids[image + 1 :]
         self.stops = stop_tokens(network)
         self.batch = device.preset.vlm_batch
 
-    def generate(self, jobs: Sequence[tuple[Image, Task]]) -> list[Reply]:
-        return [as_reply(tokens, self.stops, self._tokenizer, self._model) for tokens in self.tokens(jobs)]
+    def generate(self, jobs: Sequence[Job]) -> list[Reply]:
+        return [as_reply(tokens, self.stops, self._tokenizer, self._dialect) for tokens in self.tokens(jobs)]
 
-    def tokens(self, jobs: Sequence[tuple[Image, Task]]) -> list[list[int]]:
-        order = sorted(range(len(jobs)), key=lambda i: (jobs[i][0].size, jobs[i][1]))
-        written = dict(zip(order, self._hosted.run(self._tokens, [jobs[i] for i in order], self.batch), strict=True))
+    def tokens(self, jobs: Sequence[Job]) -> list[list[int]]:
+        order = sorted(range(len(jobs)), key=lambda i: (jobs[i].crop.size, jobs[i].task))
+        written = dict(zip(order, self.hosted.run(self._tokens, [jobs[i] for i in order], self.batch), strict=True))
         return [written[i] for i in range(len(jobs))]
 
-    def _tokens(self, jobs: Sequence[tuple[Image, Task]]) -> list[list[int]]:
+    def _tokens(self, jobs: Sequence[Job]) -> list[list[int]]:
         with sdpa_kernel(_ATTENTION):
             prompts = [self._prompt(part) for part in _parts(jobs, _PATCHES_PER_REGION * self.batch)]
-            return decoder.generate(self._hosted, prompts, self._model.max_tokens, self.stops)
+            return decoder.generate(self.hosted, prompts, [job.budget for job in jobs], self.stops)
 
-    def _prompt(self, jobs: Sequence[tuple[Image, Task]]) -> decoder.Prompts:
+    def _prompt(self, jobs: Sequence[Job]) -> decoder.Prompts:
         ids, positions, seen = [], [], []
-        for crop, task in jobs:
+        for crop, task, _ in jobs:
             before, after = self._prompts[task]
             rows, columns = (side // (_PATCH * _MERGE) for side in crop.shape[:2])
             # An image's tokens are placed by time, row and column. Text counts on from its longer side.
@@ -76,7 +77,7 @@ class PaddleGenerator:
         upload = self._device.upload
         places, placed = upload(np.flatnonzero(np.concatenate(seen))), upload(np.hstack(positions))
         embedded = self._network.get_input_embeddings()(upload(np.concatenate(ids)))
-        embedded.index_copy_(0, places, self._see([crop for crop, _ in jobs]))
+        embedded.index_copy_(0, places, self._see([job.crop for job in jobs]))
         return decoder.Prompts(embedded, placed, [len(each) for each in ids])
 
     def _see(self, crops: Sequence[Image]) -> Tensor:
@@ -103,10 +104,10 @@ class PaddleGenerator:
         return projector.linear_2(projector.act(projector.linear_1(merged)))
 
 
-def _parts(jobs: Sequence[tuple[Image, Task]], patches: int) -> Iterator[Sequence[tuple[Image, Task]]]:
+def _parts(jobs: Sequence[Job], patches: int) -> Iterator[Sequence[Job]]:
     start, total = 0, 0
-    for i, (crop, _) in enumerate(jobs):
-        total += crop.size // (3 * _PATCH**2)
+    for i, job in enumerate(jobs):
+        total += job.crop.size // (3 * _PATCH**2)
         if total >= patches or i == len(jobs) - 1:
             yield jobs[start : i + 1]
             start, total = i + 1, 0
