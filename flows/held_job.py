@@ -4,7 +4,8 @@ import asyncio
 import logging
 import threading
 import time
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -13,7 +14,6 @@ from folioflow.engine import Engine
 from folioflow.errors import describe
 from folioflow.jobs.claims import BEAT_SECONDS, was_taken_over
 from folioflow.jobs.folder import JobFolder, read
-from folioflow.jobs.queue import end
 from folioflow.jobs.records import Ending, Progress, StoredPage, Submission
 from folioflow.jobs.removal import delete_remains
 from folioflow.jobs.wire import PageNote
@@ -23,6 +23,7 @@ from folioflow.tasks.storage import patiently
 
 T = TypeVar("T")
 _SAVE_SECONDS = 0.25
+_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -42,8 +43,10 @@ class HeldJob:
     def __init__(self, job: JobFolder, submission: Submission, progress: Progress) -> None:
         self.job, self.submission, self.progress = job, submission, progress
         self.item = job.input(submission)
-        self.stop = asyncio.Event()
         self.ending: Ending | None = None
+        self.released = asyncio.Event()
+        self._stop = asyncio.Event()
+        self._at_work = False
         self._running: set[int] = set()
         self._stored: dict[int, int] = {}
         self._changed = asyncio.Event()
@@ -77,22 +80,29 @@ class HeldJob:
         done = {number: note for number, note in self.progress.pages.items() if note.status == "completed"}
         self.update(retries=self.progress.retries + 1, running=0, pages=done)
 
-    async def unless_stopped(self, work: Coroutine[Any, Any, T]) -> T | None:
-        working, stopping = asyncio.create_task(work), asyncio.create_task(self.stop.wait())
+    @contextmanager
+    def at_work(self) -> Iterator[None]:
+        """The claim is kept to the end of this, and no longer: a slow Prefect server must not hold an erasure up."""
+        self._at_work = True
+        try:
+            yield
+        finally:
+            self._at_work = False
+            self.let_go()
+
+    def let_go(self) -> None:
+        self._stop.set()
+        self._changed.set()
+
+    async def unless_stopped(self, work: Callable[[], Coroutine[Any, Any, T]]) -> T | None:
+        if self._stop.is_set():
+            return None
+        working, stopping = asyncio.create_task(work()), asyncio.create_task(self._stop.wait())
         await asyncio.wait([working, stopping], return_when=asyncio.FIRST_COMPLETED)
         stopping.cancel()
         working.cancel()
         await asyncio.wait([working])
-        return None if self.stop.is_set() else working.result()
-
-    async def end(self, ending: Ending) -> Ending | None:
-        """The ending that counts, which may be another's. None if the job is erased."""
-        await patiently(end, self.job, ending)
-        return await self.read_ending()
-
-    async def read_ending(self) -> Ending | None:
-        self.ending = self.ending or await patiently(read, self.job.ending, Ending)
-        return self.ending
+        return None if self._stop.is_set() else working.result()
 
     def save(self) -> bool:
         """False, with nothing written, if the job is another runner's by now."""
@@ -102,27 +112,29 @@ class HeldJob:
             self.job.write(self.job.progress, self.progress.model_copy(update={"beat": time.monotonic_ns()}))
             return True
 
-    async def keep_saving(self) -> None:
-        """Soon after a change, and without one often enough to show that this process lives."""
-        while True:
+    async def keep(self) -> None:
+        """Saves soon after a change, and without one often enough to show that this process lives. Then releases."""
+        while self._at_work or not self._stop.is_set():
             self._changed.clear()
-            try:
-                if not await asyncio.to_thread(lambda: self.save() and not self.job.ending.info()):
-                    self.stop.set()
-            except Exception as error:
-                logging.getLogger(__name__).warning("A job's progress could not be saved: %s", describe(error))
+            if await self._in_store(lambda: not self.save() or bool(self.job.ending.info())):
+                self._stop.set()
             await asyncio.sleep(_SAVE_SECONDS)
-            try:
+            with suppress(TimeoutError):
                 await asyncio.wait_for(self._changed.wait(), BEAT_SECONDS - _SAVE_SECONDS)
-            except TimeoutError:
-                continue
-
-    async def release(self) -> None:
-        """The next runner, or an erasure, need not wait for the claim to run out."""
         self.update(released=True, running=0, status="queued")
+        # If this fails, the claim runs out.
+        await self._in_store(self._release)
+        self.released.set()
 
-        def leave() -> None:
-            if self.save() and not self.job.record.info():
-                delete_remains(self.job)
+    def _release(self) -> None:
+        """The next runner, or an erasure, then need not wait."""
+        self.ending = self.ending or read(self.job.ending, Ending)
+        if self.save() and not self.job.record.info():
+            delete_remains(self.job)
 
-        await asyncio.to_thread(leave)
+    async def _in_store(self, action: Callable[[], T]) -> T | None:
+        try:
+            return await asyncio.to_thread(action)
+        except Exception as error:
+            _log.warning("The progress of job %s could not be saved: %s", self.job.job_id, describe(error))
+            return None

@@ -21,6 +21,8 @@ from folioflow.flows.readers import open_readers
 from folioflow.flows.runs import api, this_run
 from folioflow.inputs import Fetched, fetch
 from folioflow.intake.pages import Render
+from folioflow.jobs.folder import read
+from folioflow.jobs.queue import end
 from folioflow.jobs.records import Ending, Record
 from folioflow.jobs.removal import unpublish
 from folioflow.jobs.results import write_results
@@ -30,7 +32,7 @@ from folioflow.settings import Settings
 from folioflow.store.publish import publish
 from folioflow.store.summary import Summary
 from folioflow.tasks.reading import CachedSteps, Guard
-from folioflow.tasks.storage import FIGURES, SEARCHABLE, patiently, storage_task
+from folioflow.tasks.storage import FIGURES, SEARCHABLE, patiently
 
 # Seconds before each retry. A service may need a while to start; a page's requests have had their own retries.
 OUTAGE_DELAYS, PAGE_DELAYS = [5.0, 20.0, 60.0], [1.0, 2.0, 4.0]
@@ -45,11 +47,11 @@ async def job(job_id: str, collection: str) -> State[Any]:
     """Parse one upload of the job API, whose runner starts this."""
     held, shared = holding.get()
     await _succeed_last_run(held)
-    with TemporaryDirectory(prefix="folioflow-") as scratch:
-        if document := await held.unless_stopped(_read(held, shared, Path(scratch))):
+    with held.at_work(), TemporaryDirectory(prefix="folioflow-") as scratch:
+        if document := await held.unless_stopped(lambda: _read(held, shared, Path(scratch))):
             await _finish(held, shared.settings, document, Path(scratch))
-    ending = await held.read_ending()
-    if not ending:
+    await held.released.wait()
+    if not (ending := held.ending):
         return Crashed(message="Its runner stopped. The job goes on in another run.")
     message = ending.error or f"{len(ending.progress.pages)} of {len(held.submission.page_numbers)} pages read"
     states = {"completed": Completed, "failed": Failed, "cancelled": Cancelled}
@@ -64,11 +66,11 @@ async def _succeed_last_run(held: HeldJob) -> None:
             if state and not state.is_final():
                 message = f"Its runner died. The job went on in run {this_run().id}."
                 await api().set_flow_run_state(last, Crashed(message=message), force=True)
-    held.update(flow_run_id=this_run().id, status="running")
 
 
 async def _read(held: HeldJob, shared: Shared, scratch: Path) -> Document:
     """A retry finds the pages that went well in the cache."""
+    held.update(flow_run_id=this_run().id, status="running")
     if held.progress.deaths > _MAX_DEATHS:
         return _failure(held, f"the process that read it died {held.progress.deaths} times")
     while True:
@@ -149,11 +151,14 @@ async def _finish(held: HeldJob, settings: Settings, document: Document, scratch
     await patiently(held.save)
     error = document.error
     try:
-        await _publish("publish", lambda: _write(held, settings, document, scratch))
+        await patiently(_write, held, settings, document, scratch)
     except Exception as failure:
         error = f"the results could not be stored: {describe(failure)}"
-    ending = await held.end(Ending(status="failed" if error else "completed", error=error, progress=held.progress))
-    if not ending or ending.status == "cancelled":
+    ending = Ending(status="failed" if error else "completed", error=error, progress=held.progress)
+    await patiently(end, held.job, ending)
+    # The one that counts may be another's. An erased job has none.
+    held.ending = await patiently(read, held.job.ending, Ending)
+    if not held.ending or held.ending.status == "cancelled":
         await patiently(unpublish, held.job, held.submission)
 
 
@@ -165,8 +170,3 @@ def _write(held: HeldJob, settings: Settings, document: Document, scratch: Path)
     searchable = scratch / SEARCHABLE if (scratch / SEARCHABLE).exists() else None
     budget = Budget.of(settings.chunk_size, settings.chunk_tokenizer)
     publish(held.job.tree, document, scratch / FIGURES, keep_headers=False, budget=budget, searchable=searchable)
-
-
-@storage_task
-async def _publish(label: str, write: Any) -> None:
-    await asyncio.to_thread(write)

@@ -15,6 +15,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 
+import httpx
+from prefect.client.orchestration import PrefectClient, get_client
 from prefect.context import AsyncClientContext, tags
 from prefect.settings import PREFECT_API_URL, temporary_settings
 
@@ -24,7 +26,7 @@ from folioflow.flows.held_job import HeldJob, Shared
 from folioflow.flows.job import holding, job
 from folioflow.flows.local import flush_to_server
 from folioflow.flows.resume import JOB
-from folioflow.flows.runs import api, find_runs
+from folioflow.flows.runs import find_runs
 from folioflow.flows.server import embedded_server
 from folioflow.jobs.claims import Lookout
 from folioflow.jobs.folder import JobFolder, read
@@ -71,10 +73,10 @@ class Runner:
         self._closed = True
         self.wake()
 
-    async def run(self) -> None:
+    async def run(self, prefect: PrefectClient) -> None:
         """Until it is closed. Jobs under way are then left for the next runner."""
         async with asyncio.TaskGroup() as group:
-            following = group.create_task(self._follow_prefect())
+            following = group.create_task(self._follow_prefect(prefect))
             while not self._closed:
                 self._wanted.clear()
                 try:
@@ -85,12 +87,12 @@ class Runner:
                     await asyncio.wait_for(self._wanted.wait(), _BUSY_POLL if self._held else _IDLE_POLL)
             following.cancel()
             for held in self._held.values():
-                held.stop.set()
+                held.let_go()
 
     async def _follow_queue(self, group: asyncio.TaskGroup) -> None:
         queue = {folder.job_id: folder for folder in await asyncio.to_thread(unfinished, self._out)}
         for job_id in self._held.keys() - queue.keys():
-            self._held[job_id].stop.set()
+            self._held[job_id].let_go()
         others = [] if self._problem else [folder for job_id, folder in queue.items() if job_id not in self._held]
         self._waiting = {other.job_id: self._waiting.get(other.job_id) or _Waiting(Lookout(other)) for other in others}
         due = [other for other in others if self._waiting[other.job_id].due <= time.monotonic()]
@@ -117,17 +119,14 @@ class Runner:
 
     async def _carry_out(self, held: HeldJob) -> None:
         holding.set((held, self._shared))
-        saving = asyncio.create_task(held.keep_saving())
+        keeping = asyncio.create_task(held.keep())
         try:
             with tags(JOB):
                 await job(held.job.job_id, held.job.tree.collection, return_state=True)
         except Exception as error:
-            _log.warning("Job %s goes back to the queue: %s", held.job.job_id, describe(error))
-        finally:
-            saving.cancel()
-        # If this fails, the claim runs out.
-        with suppress(Exception):
-            await held.release()
+            _log.warning("The run of job %s broke off: %s", held.job.job_id, describe(error))
+        held.let_go()
+        await keeping
         del self._held[held.job.job_id]
         if ending := held.ending:
             if ending.error:
@@ -135,17 +134,17 @@ class Runner:
             seconds = ending.at - time_of(held.job.job_id)
             self._report(Report(ended=ending.status, pages=len(ending.progress.pages), seconds=seconds))
 
-    async def _follow_prefect(self) -> None:
+    async def _follow_prefect(self, prefect: PrefectClient) -> None:
         """Nothing else watches for a cancellation in the UI. The same question shows whether the server answers."""
         answered = time.monotonic()
         while self._held or time.monotonic() - answered < _PATIENCE_SECONDS:
             try:
                 async with asyncio.timeout(5 * REPORT_SECONDS):
-                    cancelling = {run.id async for run in find_runs(api(), "job", state=_CANCELLING)}
+                    cancelling = {run.id async for run in find_runs(prefect, "job", state=_CANCELLING)}
                 self._problem, answered = None, time.monotonic()
                 for held in [held for held in self._held.values() if held.progress.flow_run_id in cancelling]:
                     await asyncio.to_thread(cancel, held.job, held.submission)
-                    held.stop.set()
+                    held.let_go()
             except Exception as error:
                 self._problem = f"the Prefect server did not answer ({describe(error)})"
             self._report(Report(problem=self._problem))
@@ -157,7 +156,9 @@ async def _serve(out: Location, report: Callable[[Report], None]) -> None:
     loop = asyncio.get_running_loop()
     # Every job waits on the store now and then, and its heartbeat must not queue behind the others' writes.
     loop.set_default_executor(ThreadPoolExecutor(64))
-    async with AsyncClientContext.get_or_create():
+    # Runs take turns at the server: on SQLite, writes that collide fail, and are retried only after seconds.
+    one_connection = {"limits": httpx.Limits(max_connections=1, keepalive_expiry=4)}
+    async with get_client() as follower, AsyncClientContext(one_connection):
         runner = Runner(out, Shared(load_settings(), await open_cache(out)), report)
 
         def listen() -> None:
@@ -166,7 +167,7 @@ async def _serve(out: Location, report: Callable[[Report], None]) -> None:
             loop.call_soon_threadsafe(runner.close)
 
         threading.Thread(target=listen, daemon=True).start()
-        await runner.run()
+        await runner.run(follower)
 
 
 def _main(out: str) -> None:

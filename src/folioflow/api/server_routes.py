@@ -3,7 +3,6 @@
 from urllib.parse import urlsplit
 
 from fastapi import APIRouter, Depends, Response
-from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel
 
@@ -42,7 +41,12 @@ async def limits(server: Server) -> Limits:
     return Limits(**server.api.model_dump(include=set(Limits.model_fields)), vlm=server.has_vlm)
 
 
-@router.get("/metrics", dependencies=[Depends(caller)], responses=problems(KEYED), response_class=PlainTextResponse)
+@router.get(
+    "/metrics",
+    dependencies=[Depends(caller)],
+    response_class=Response,
+    responses={200: {"content": {"text/plain": {}}}, **problems(KEYED)},
+)
 def metrics(server: Server) -> Response:
     """For Prometheus."""
     server.metrics.unfinished.set(len(unfinished(server.out)))
