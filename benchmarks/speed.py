@@ -101,9 +101,7 @@ def long(work, arguments):
     for pages in (count := arguments.pages or 3000) // 10, count:
         write_report(pdf := work / f"{pages}.pdf", pages, pages)
         runs[pages] = run = parse(pdf, work / f"out-{pages}")
-        print(
-            f"{pages} pages: {run.seconds:.1f} s; peak {run.all_mb:.0f} MB in all, {run.largest_mb:.0f} MB in one process"
-        )
+        print(f"{pages} pages: {run.seconds:.1f} s, {run.all_mb:.0f} MB in all, {run.largest_mb:.0f} MB in one process")
     short, full = runs.values()
     print(
         "  time {:.2f}×; memory {:.2f}× in all, {:.2f}× in one process".format(

@@ -68,10 +68,10 @@ class Engine:
         )
 
     async def count_pages(self, path: Path) -> int:
-        return await self._in_worker(pages.count_pages, path)
+        return await self._in_worker(pages.count_pages, path, self.settings)
 
     async def render(self, path: Path, number: int, scratch: Path) -> Render:
-        return await self._in_worker(pages.render, path, number, scratch)
+        return await self._in_worker(pages.render, path, number, scratch, self.settings)
 
     async def analyse(self, render: Render) -> PageAnalysis:
         return await self._in_worker(_analyse, render, self.service)
@@ -85,13 +85,13 @@ class Engine:
         await shared_pool(self.settings.workers).run(limit, _write_searchable, path, layers, target, self.settings)
 
     async def _in_worker(self, function: Callable[..., T], *args: Any) -> T:
-        return await shared_pool(self.settings.workers).run(self.settings.page_timeout, function, *args, self.settings)
+        return await shared_pool(self.settings.workers).run(self.settings.page_timeout, function, *args)
 
 
-def _analyse(render: Render, service: Service | None, settings: Settings) -> PageAnalysis:
+def _analyse(render: Render, service: Service | None) -> PageAnalysis:
     from folioflow.analysis import analyse  # only workers need the layout code
 
-    return analyse(render.content(), vision_for(settings, service))
+    return analyse(render.content(), vision_for(service))
 
 
 def _write_searchable(path: Path, layers: Mapping[int, Path], target: Path, settings: Settings) -> None:

@@ -4,7 +4,7 @@ import hashlib
 from importlib.util import find_spec
 from pathlib import Path
 
-from folioflow.errors import ServiceError, UsageError, describe
+from folioflow.errors import ServiceError, UsageError, describe, require_extra
 from folioflow.privacy import silence_telemetry
 
 LAYOUT = {"torch": "PaddlePaddle/PP-DocLayoutV3_safetensors", "paddle": "PaddlePaddle/PP-DocLayoutV3"}
@@ -24,8 +24,7 @@ _SAMPLES, _SAMPLE_BYTES = 256, 1 << 14
 
 
 def require(extra: str) -> None:
-    if missing := [package for package in _PACKAGES[extra] if not find_spec(package)]:
-        raise UsageError(f"{missing[0]} is not installed; install folioflow with its `{extra}` extra")
+    require_extra(extra, *_PACKAGES[extra])
 
 
 def pinned(name: str) -> tuple[str, str | None]:

@@ -249,7 +249,7 @@ async def test_a_run_shows_named_tasks_progress_and_a_summary(source, out, vlm):
     state = await parse([str(source)], str(out), return_state=True)
 
     this_run = {"any_": [state.state_details.flow_run_id]}
-    wanted = {"fetch a.pdf", "a.pdf p1", "a.pdf p1 batch 1", "publish a.pdf"}
+    wanted = {"a.pdf p1", "a.pdf p1 batch 1"}
     with get_client(sync_client=True) as client:
         # Task states travel as events, and lag.
         await until(

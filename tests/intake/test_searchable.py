@@ -17,7 +17,7 @@ LINES = ["The ferry leaves every hour.", "Tickets cost 12 coins each."]
 
 def searchable(source, layer=None):
     settings = Settings()
-    layer = layer or analyse(pages.render(source, 1, source.parent, settings).content(), vision_for(settings)).scan
+    layer = layer or analyse(pages.render(source, 1, source.parent, settings).content(), vision_for()).scan
     (words := source.with_name("words.json")).write_text(layer.model_dump_json())
     write_searchable(source, {1: words}, copy := source.with_name("copy.pdf"), settings)
     return copy
@@ -70,6 +70,4 @@ def test_any_script_can_be_searched_for_and_is_as_wide_as_its_box(tmp_path):
 
 
 def test_a_digital_page_is_no_scan(tmp_path):
-    assert (
-        analyse(render_page(Pdf().text(LINES).save(tmp_path / "a.pdf"), 0, None), vision_for(Settings())).scan is None
-    )
+    assert analyse(render_page(Pdf().text(LINES).save(tmp_path / "a.pdf"), 0, None), vision_for()).scan is None

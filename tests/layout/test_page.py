@@ -7,6 +7,7 @@ from folioflow.content import Word
 from folioflow.geometry import Box
 from folioflow.layout.blocks import region_of
 from folioflow.layout.page import divide, follow_model, survey
+from folioflow.layout.sheet import Opinion
 from folioflow.raster import Turn, cut
 from folioflow.vision.seam import Detection
 from tests.support.documents import OTHER_PROSE, PROSE, Pdf
@@ -40,7 +41,7 @@ def sheets(draw):
         cut(image, box.grow(-1))[:] = 255
     kinds = st.sampled_from(["table", "figure", "formula", "heading", "paragraph", "header", "code"])
     detections = draw(st.lists(st.builds(Detection, kinds, boxes, st.just(0.9)), max_size=4))
-    return survey(image, words, [], draw(st.lists(boxes, max_size=1)), detections)
+    return survey(image, words, [], draw(st.lists(boxes, max_size=1)), Opinion(lambda: detections))
 
 
 @given(sheets(), st.booleans())

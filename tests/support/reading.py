@@ -21,7 +21,7 @@ def parse_here(path):
     read = []
     for number in range(1, pages.count_pages(path, settings) + 1):
         content = pages.render(path, number, path.parent, settings).content()
-        read.append(ReadPage(Page(number=number), analyse(content, vision_for(settings)).regions))
+        read.append(ReadPage(Page(number=number), analyse(content, vision_for()).regions))
     return document_of(*assemble(read))
 
 

@@ -16,7 +16,7 @@ async def client(prefect_url, monkeypatch):
 
 
 async def limit_of(client, slots):
-    await client.upsert_global_concurrency_limit_by_name(name := uuid.uuid4().hex, slots)
+    await client.upsert_global_concurrency_limit_by_name(name := f"limit-{uuid.uuid4().hex}", slots)
     return name
 
 

@@ -20,7 +20,7 @@ def test_a_server_and_a_local_model_exclude_each_other(monkeypatch):
 
 
 async def test_a_missing_extra_is_named(monkeypatch):
-    monkeypatch.setattr("folioflow.hub.find_spec", lambda package: None)
+    monkeypatch.setattr("folioflow.errors.find_spec", lambda package: None)
     with pytest.raises(UsageError, match="install folioflow with its `torch` extra"):
         await open_local(Settings(vlm_local="some/model"))
 

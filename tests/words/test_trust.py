@@ -1,7 +1,6 @@
 from dataclasses import replace
 
 from folioflow.intake.pdf import render_page
-from folioflow.settings import Settings
 from folioflow.vision.choice import vision_for
 from folioflow.words.page import read_words
 from tests.support.documents import OTHER_PROSE, PROSE, SIZE, Pdf
@@ -52,7 +51,7 @@ def test_only_the_garbled_font_of_a_page_goes_to_ocr(tmp_path):
     for word in (word for word in content.words if "Times" in word.font):
         word.text = "".join(chr(ord(letter) - 29) if letter.isalpha() else letter for letter in word.text)
 
-    words = read_words(content, vision_for(Settings()))
+    words = read_words(content, vision_for())
 
     assert " ".join(word.text for word in words if word.reader == "text_layer") == PROSE
     assert sorted(word.text for word in words if word.reader == "ocr") == sorted(OTHER_PROSE.split())
@@ -64,7 +63,4 @@ def test_a_glyph_that_the_font_cannot_name_is_read_in_its_place(tmp_path):
         replace(word, text=word.text.replace("fi", "\x0c").replace("+", "\ue02b")) for word in content.words
     ]
 
-    assert (
-        " ".join(word.text for word in read_words(content, vision_for(Settings())))
-        == "A significant rise of 3 + 4 metres."
-    )
+    assert " ".join(word.text for word in read_words(content, vision_for())) == "A significant rise of 3 + 4 metres."

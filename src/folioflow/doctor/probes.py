@@ -64,7 +64,7 @@ def probe_vision(settings: Settings) -> Finding:
     page, started = _sample(), time.monotonic()
     try:
         service = find_service(settings)
-        vision = vision_for(settings, service)
+        vision = vision_for(service)
         vision.layout(page)
         lines = [cut(page, box) for box in sorted(map(enclose, vision.find_lines(page)))]
         strips = [resize(line, line.shape[1] * LINE_HEIGHT / line.shape[0], LINE_HEIGHT) for line in lines]

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cache
 
-from folioflow.settings import Settings
 from folioflow.vision.seam import Vision
 
 _EMBEDDED_OCR = "pp-ocrv6-small"
@@ -23,7 +22,7 @@ def vision_identity(service: Service | None) -> str:
     return f"{service.layout}+{service.ocr or _EMBEDDED_OCR}" if service else f"cdla+{_EMBEDDED_OCR}"
 
 
-def vision_for(settings: Settings, service: Service | None = None) -> Vision:
+def vision_for(service: Service | None = None) -> Vision:
     """Called in a worker process for every page."""
     return _served(service) if service else _embedded()
 
