@@ -1,8 +1,8 @@
 """How busy `folioflow parse --read vlm` keeps a stand-in for vLLM that has 128 slots and takes 4 s to reply.
 
-    python -m benchmarks.busy_slots DP_BENCH
+    python -m benchmarks.busy_slots [FOLDER_OF_ONE_PAGE_PDFS]
 
-The run goes through Prefect, with the 24 GB preset and an empty cache. The steady state is the time in which the
+Without a folder it reads typeset reports. The run goes through Prefect, with the 24 GB preset and an empty cache. The steady state is the time in which the
 middle 70% of the requests got their slots. Rejected answers are retried, which would fill slots cheaply, so the
 stand-in first learns each crop's text from the plain readers.
 """
@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory
 
 from aiohttp import web
 
-from benchmarks import dp_bench
+from benchmarks.corpora import reports
 from folioflow.engine import open_engine
 from folioflow.options import Options
 from folioflow.settings import Settings
@@ -71,16 +71,16 @@ def busy_share(starts, first, last):
     return sum(max(0, min(start + SECONDS, last) - max(start, first)) for start in starts) / (SLOTS * (last - first))
 
 
-async def measure(corpus):
+async def measure(pdfs):
     server, app = StandIn(), web.Application(client_max_size=1 << 26)
     app.add_routes([web.get("/v1/models", server.models), web.post("/v1/chat/completions", server.complete)])
     await (runner := web.AppRunner(app, access_log=None)).setup()
     await web.TCPSite(runner, "127.0.0.1", 0, backlog=1024).start()
     url = f"http://127.0.0.1:{runner.addresses[0][1]}/v1"
-    regions = await teach(server, url, dp_bench.pdfs(corpus))
+    regions = await teach(server, url, sorted(pdfs.glob("*.pdf")))
     with TemporaryDirectory() as out:
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-m", "folioflow", "parse", corpus / "pdfs", "--out", out, "--read", "vlm", "--json"),
+            *(sys.executable, "-m", "folioflow", "parse", pdfs, "--out", out, "--read", "vlm", "--json"),
             env={**os.environ, "FOLIOFLOW_VLM_URL": url, "FOLIOFLOW_GPU_PRESET": "24"},
             stdout=asyncio.subprocess.PIPE,
         )
@@ -96,5 +96,6 @@ async def measure(corpus):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
-    asyncio.run(measure(parser.parse_args().corpus))
+    parser.add_argument("pdfs", type=Path, nargs="?")
+    with TemporaryDirectory() as scratch:
+        asyncio.run(measure(parser.parse_args().pdfs or reports(Path(scratch, "in"), 150, 1)))

@@ -17,7 +17,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache, partial
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any, TypeVar, cast
 
 from folioflow.errors import CrashError, FolioflowError, describe
@@ -27,9 +27,9 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_
 
 
 class _Worker:
-    def __init__(self, *modules: str) -> None:
+    def __init__(self, *preparations: str) -> None:
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", "from folioflow.workers import serve; serve()", *modules],
+            [sys.executable, "-P", "-c", "from folioflow.workers import serve; serve()", *preparations],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**_ONE_THREAD, **os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
@@ -66,10 +66,10 @@ class WorkerPool:
         self._idle: list[_Worker] = []
         self._lock = threading.Lock()
 
-    def start_one(self, *modules: str) -> None:
-        """Ahead of need, so that it imports these modules while the caller does its own."""
+    def start_one(self, *preparations: str) -> None:
+        """Ahead of need. It imports each `module`, or calls each `module:function`, while the caller gets ready."""
         with self._lock:
-            self._idle.append(_Worker(*modules))
+            self._idle.append(_Worker(*preparations))
 
     async def run(self, limit: float, function: Callable[..., T], *args: Any) -> T:
         """Call a module-level function in a worker for at most `limit` seconds. Cancelling kills that worker alone."""
@@ -126,8 +126,9 @@ def serve() -> None:
     silence = os.open(os.devnull, os.O_WRONLY)
     # Whatever a library prints must not land among the replies.
     os.dup2(silence, 1)
-    for module in sys.argv[1:]:
-        import_module(module)
+    for name in sys.argv[1:]:
+        if callable(preparation := resolve_name(name)):
+            preparation()
     with suppress(EOFError, BrokenPipeError):
         while True:
             job, timeout = pickle.load(sys.stdin.buffer)

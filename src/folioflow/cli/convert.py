@@ -22,7 +22,9 @@ def convert(
     from folioflow.settings import load_settings
     from folioflow.workers import shared_pool
 
-    shared_pool(load_settings().workers).start_one("folioflow.engine", "folioflow.intake.pdf", "folioflow.analysis")
+    shared_pool(load_settings().workers).start_one(
+        "folioflow.vision.embedded:start_layout_model", "folioflow.engine", "folioflow.intake.pdf", "folioflow.analysis"
+    )
     from folioflow import converter
     from folioflow.formats.markdown import to_markdown
 

@@ -10,6 +10,7 @@ import typer
 from folioflow.cli.console import KeepHeadersOption, PagesOption, PasswordOption, ReadChoice, ReadOption, plain, say
 
 if TYPE_CHECKING:
+    from folioflow.cli.progress import ProgressBar
     from folioflow.options import ParseRequest
     from folioflow.settings import Settings
     from folioflow.store.plan import Plan
@@ -51,9 +52,9 @@ def parse(
     started = time.monotonic()
     import asyncio
 
+    from folioflow.cli.progress import ProgressBar
     from folioflow.options import ParseRequest, validated
     from folioflow.settings import load_settings
-    from folioflow.store.summary import Summary
 
     request = validated(
         ParseRequest,
@@ -71,13 +72,14 @@ def parse(
     settings = load_settings(
         password, chunk_size=chunk_size, chunk_tokenizer=chunk_tokenizer, searchable_pdf=searchable_pdf
     )
-    plan = asyncio.run(_plan(request, settings))
-    summary = Summary.before(plan)
-    extra: dict[str, object] = {}
-    if dry_run:
-        extra = _preview(plan, as_json)
-    elif plan.work or plan.missing:
-        _run(plan, summary, verbose)
+    with ProgressBar("looking for work") as bar:
+        from folioflow.store.summary import Summary
+
+        plan = asyncio.run(_plan(request, settings))
+        summary = Summary.before(plan)
+        if (plan.work or plan.missing) and not dry_run:
+            _run(plan, summary, bar, verbose)
+    extra = _preview(plan, as_json) if dry_run else {}
     if delete_missing:
         extra["deleted"] = summary.deleted
     if summary.rechunked:
@@ -108,8 +110,7 @@ def _preview(plan: "Plan", as_json: bool) -> dict[str, object]:
     return {f"would_{action}": names for action, names in actions.items()}
 
 
-def _run(plan: "Plan", summary: "Summary", verbose: bool) -> None:
-    from folioflow.cli.progress import progress_bar
+def _run(plan: "Plan", summary: "Summary", bar: "ProgressBar", verbose: bool) -> None:
     from folioflow.flows.local import run_locally
 
     if not verbose:
@@ -117,8 +118,8 @@ def _run(plan: "Plan", summary: "Summary", verbose: bool) -> None:
         os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
         # A line for each page that went well would only cost time. Its task run says as much.
         os.environ.setdefault("PREFECT_LOGGING_LOGGERS_PREFECT_TASK_RUNS_LEVEL", "WARNING")
-    with progress_bar(summary) as on_started:
-        run_locally(plan, summary, on_started)
+    bar.name("starting Prefect")
+    run_locally(plan, summary, lambda: bar.follow(summary))
 
 
 def _report(summary: "Summary", ending: str) -> None:

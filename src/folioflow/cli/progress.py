@@ -1,30 +1,42 @@
 """The progress bar of `folioflow parse`."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from typing import TYPE_CHECKING, Self
 
 from rich.console import Console
 from rich.live import Live
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-from folioflow.store.summary import Summary
+if TYPE_CHECKING:
+    from folioflow.store.summary import Summary
 
 
-@contextmanager
-def progress_bar(summary: Summary) -> Iterator[Callable[[], None]]:
-    """Follows the summary, on a terminal only. Call what it yields once the work has started."""
-    console = Console(stderr=True)
-    if not console.is_terminal:
-        yield lambda: None
-        return
-    bar = Progress(SpinnerColumn(), BarColumn(), TextColumn("{task.description}"), TimeElapsedColumn(), console=console)
-    row = bar.add_task("starting Prefect", total=None)
+class ProgressBar:
+    """On a terminal only. It names a stage until it is given a summary to follow."""
 
-    def draw() -> Progress:
-        if bar.tasks[0].total is not None:
+    def __init__(self, stage: str) -> None:
+        self._console = Console(stderr=True)
+        columns = SpinnerColumn(), BarColumn(), TextColumn("{task.description}"), TimeElapsedColumn()
+        self._bar = Progress(*columns, console=self._console)
+        self._row = self._bar.add_task(stage, total=None)
+        self._summary: Summary | None = None
+        self._live = Live(get_renderable=self._draw, console=self._console, transient=True, redirect_stdout=False)
+
+    def __enter__(self) -> Self:
+        if self._console.is_terminal:
+            self._live.start(refresh=True)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._live.stop()
+
+    def name(self, stage: str) -> None:
+        self._bar.update(self._row, description=stage)
+
+    def follow(self, summary: "Summary") -> None:
+        self._summary = summary
+
+    def _draw(self) -> Progress:
+        if summary := self._summary:
             done = f"{summary.outcomes.total()}/{summary.documents} documents, {summary.pages} pages"
-            bar.update(row, completed=summary.progress, description=done)
-        return bar
-
-    with Live(get_renderable=draw, console=console, transient=True, redirect_stdout=False):
-        yield lambda: bar.update(row, total=summary.documents)
+            self._bar.update(self._row, total=summary.documents, completed=summary.progress, description=done)
+        return self._bar
