@@ -10,14 +10,14 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 
 import httpx
 from prefect.client.orchestration import PrefectClient, get_client
-from prefect.context import AsyncClientContext, tags
+from prefect.context import AsyncClientContext, SyncClientContext, tags
 from prefect.settings import PREFECT_API_URL, temporary_settings
 
 from folioflow.errors import ServiceError, describe
@@ -152,13 +152,22 @@ class Runner:
         self.close()
 
 
+@asynccontextmanager
+async def shared_clients() -> AsyncIterator[None]:
+    """For every run and task, since making a client blocks the event loop while it loads the certificates."""
+    # Runs take turns at the server: on SQLite, writes that collide fail, and are retried only after seconds.
+    async with AsyncClientContext({"limits": httpx.Limits(max_connections=1, keepalive_expiry=4)}) as context:
+        # Prefect hands this client only to callers that ask for the same settings, and its engines ask for none.
+        context._httpx_settings = None
+        with SyncClientContext():
+            yield
+
+
 async def _serve(out: Location, report: Callable[[Report], None]) -> None:
     loop = asyncio.get_running_loop()
     # Every job waits on the store now and then, and its heartbeat must not queue behind the others' writes.
     loop.set_default_executor(ThreadPoolExecutor(64))
-    # Runs take turns at the server: on SQLite, writes that collide fail, and are retried only after seconds.
-    one_connection = {"limits": httpx.Limits(max_connections=1, keepalive_expiry=4)}
-    async with get_client() as follower, AsyncClientContext(one_connection):
+    async with get_client() as follower, shared_clients():
         runner = Runner(out, Shared(load_settings(), await open_cache(out)), report)
 
         def listen() -> None:
