@@ -1,0 +1,59 @@
+"""Store a little of everything, for later releases to be tested against.
+
+    uv run python -m scripts.make_format_fixture tests/fixtures/format-N.zip
+
+It uses a bucket, because a folder's paths and times would not be the same when the test unpacks it.
+"""
+
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from folioflow.files import Location
+from folioflow.privacy import SWITCHES
+from tests.support import s3_server
+from tests.support.command import COMMAND
+from tests.support.documents import CROPS, EXAMPLES, letter
+from tests.support.served import Served
+
+BUCKET = "s3://folioflow-fixture"
+
+
+def fill(bucket, scratch):
+    ledger = letter(scratch / "ledger.pdf", "The first harvest.", "The second harvest.", table=CROPS)
+    bucket.fs.mkdir(bucket.path)
+    for file in (ledger, EXAMPLES / "rain-garden.pdf"):
+        bucket.fs.pipe_file((bucket / "in" / file.name).path, file.read_bytes())
+    bucket.fs.pipe_file((bucket / "in/not-a.pdf").path, b"<html>")
+    out = ["--out", f"{BUCKET}/out"]
+    # The refusal makes it exit with 1.
+    subprocess.run([*COMMAND, "parse", f"{BUCKET}/in", *out], cwd=scratch, check=False)
+    for arguments in (["compact"], ["changes", "--state", "changes.db"]):
+        subprocess.run([*COMMAND, *arguments, *out], cwd=scratch, check=True, stdout=subprocess.DEVNULL)
+    with Served(scratch, out[1]) as served:
+        served.client.wait(served.client.submit(ledger))
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as folder, zipfile.ZipFile(sys.argv[1], "x", zipfile.ZIP_DEFLATED) as archive:
+        scratch = Path(folder)
+        with subprocess.Popen([sys.executable, s3_server.__file__, "0", scratch / "-"], stdout=subprocess.PIPE) as s3:
+            try:
+                os.environ.update(
+                    SWITCHES,
+                    PREFECT_HOME=folder,
+                    AWS_ENDPOINT_URL=f"http://127.0.0.1:{int(s3.stdout.readline())}",
+                    AWS_ACCESS_KEY_ID="test",
+                    AWS_SECRET_ACCESS_KEY="test",
+                    AWS_DEFAULT_REGION="us-east-1",
+                    AWS_EC2_METADATA_DISABLED="true",
+                )
+                fill(bucket := Location.of(BUCKET), scratch)
+                for file in bucket.files():
+                    archive.writestr(f"bucket/{file.below(bucket)}", file.read())
+                archive.write(scratch / "changes.db", "changes.db")
+            finally:
+                s3.kill()

@@ -1,0 +1,99 @@
+"""What users stored in format version 1 opens in every later release. Never remake the fixture to mend these."""
+
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+from deltalake import DeltaTable
+from fastapi.testclient import TestClient
+
+import folioflow
+from folioflow.api.app import create_app
+from folioflow.api.settings import load_api_settings
+from folioflow.files import Location
+from folioflow.settings import load_settings
+from folioflow.store.cache import read_record
+from folioflow.store.compaction import compact
+from folioflow.store.tree import Tree
+from folioflow.store.usage import cache_stats
+from tests.support.documents import CROPS
+from tests.support.reading import texts_of
+from tests.support.runs import documents, rows, run_parse
+from tests.support.served import KEY, bearer
+
+FIXTURE = Path(__file__).parent / "fixtures/format-1.zip"
+
+
+@pytest.fixture
+def out(_s3_url):
+    bucket = Location.of("s3://folioflow-fixture")
+    bucket.fs.mkdir(bucket.path)
+    with zipfile.ZipFile(FIXTURE) as archive:
+        archive.extract("changes.db")
+        names = (name for name in archive.namelist() if name.startswith("bucket/"))
+        bucket.fs.pipe({name.replace("bucket", bucket.path, 1): archive.read(name) for name in names})
+    yield bucket / "out"
+    bucket.fs.rm(bucket.path, recursive=True)
+
+
+def assert_kept(stored, loaded):
+    """Fields may be added, but none is lost or changed."""
+    if isinstance(stored, dict):
+        for name in stored.keys() - {"format_version"}:
+            assert_kept(stored[name], loaded[name])
+    elif isinstance(stored, list):
+        for pair in zip(stored, loaded, strict=True):
+            assert_kept(*pair)
+    else:
+        assert loaded == stored
+
+
+def test_json_chunks_and_the_cache_open_whole(out):
+    stored = {name: (out / f"json/{name}.pdf.json").read() for name in ("ledger", "rain-garden")}
+    loaded = {name: folioflow.Document.model_validate_json(data) for name, data in stored.items()}
+
+    for name, data in stored.items():
+        assert_kept(json.loads(data), loaded[name].model_dump(mode="json"))
+    assert texts_of(loaded["ledger"].pages[1].blocks[1].table) == CROPS
+    chunks = {chunk.id: chunk.text for chunk in folioflow.read_chunks(out.url)}
+    assert chunks == {row["id"]: row["text"] for row in rows(out.url, "chunks")} != {}
+    tree = Tree(out)
+    assert [bool(read_record(tree, file.below(tree.cache))) for file in tree.cache.files()] == [True] * 4
+    assert (cache_stats(tree).hits, cache_stats(tree).misses) == (2, 4)
+
+
+async def test_a_run_an_indexer_and_compaction_go_on_from_where_they_were(out, prefect_url):
+    def changed():
+        with folioflow.changes(out.url, "changes.db") as changes:
+            return [(change.name, sorted(change.removed)) for change in changes]
+
+    source = out.parent / "in"
+    assert await run_parse(source.url, out=out.url) == {"documents": 3, "unchanged": 3}
+    assert (changed(), compact(Tree(out)).merged) == ([], 0)
+    assert documents(out.url)["not-a.pdf"]["status"] == "refused"
+    ledger = sorted(row["id"] for row in rows(out.url, "chunks") if row["name"] == "ledger.pdf")
+
+    (source / "ledger.pdf").delete()
+    await run_parse(source.url, out=out.url, delete_missing=True)
+
+    assert (changed(), compact(Tree(out)).removed) == ([("ledger.pdf", ledger)], 1)
+    copy = DeltaTable((out / "delta/chunks").url, storage_options={"allow_http": "true"}).to_pyarrow_dataset()
+    assert sorted(copy.to_table()["id"].to_pylist()) == sorted(row["id"] for row in rows(out.url, "chunks"))
+
+
+def test_the_api_serves_a_stored_job_to_the_same_key(out, monkeypatch):
+    monkeypatch.setenv("FOLIOFLOW_API_KEYS", KEY)
+    http = TestClient(create_app(out, load_api_settings(), load_settings()), headers=bearer())
+
+    (job,) = http.get("/jobs").json()["jobs"]
+
+    assert (job["status"], job["filename"], job["completed_pages"]) == ("completed", "ledger.pdf", 2)
+    assert "The second harvest." in http.get(job["result_urls"]["markdown"]).text
+    assert len(http.get(job["result_urls"]["json"]).json()["pages"]) == 2
+    assert http.get(f"{job['status_url']}/pages/1").json()["blocks"][0]["text"] == "The first harvest."
+    assert zipfile.ZipFile(io.BytesIO(http.get(f"{job['status_url']}/result/zip").content)).namelist()
+    assert list(folioflow.read_chunks(out.url, collection=job["collection"]))
+    http.delete(f"{job['status_url']}/data").raise_for_status()
+    assert not list(folioflow.read_chunks(out.url, collection=job["collection"]))
