@@ -2,9 +2,9 @@
 
     python -m benchmarks.busy_slots [FOLDER_OF_ONE_PAGE_PDFS]
 
-Without a folder it reads typeset reports. The run goes through Prefect, with the 24 GB preset and an empty cache. The steady state is the time in which the
-middle 70% of the requests got their slots. Rejected answers are retried, which would fill slots cheaply, so the
-stand-in first learns each crop's text from the plain readers.
+Without a folder it reads typeset reports. The run goes through Prefect, with the 24 GB preset and an empty cache. The
+steady state is the time in which the middle 70% of the requests got their slots. Rejected answers are retried, which
+would fill slots cheaply, so the stand-in first learns each crop's text from the plain readers.
 """
 
 import argparse

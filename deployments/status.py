@@ -39,7 +39,7 @@ async def read_status(client: PrefectClient, vlm_url: str | None) -> Status:
     """Of the runs that parse: those under way or queued, and those that ended within the hour."""
     status = Status()
     runs: dict[UUID, FlowRun] = {}
-    for flow in ("parse", "batch"):
+    for flow in ("parse", "batch", "job"):
         for condition in ({"state": UNFINISHED}, {"end_time": {"after_": datetime.now(UTC) - RECENT}}):
             runs |= {run.id: run async for run in find_runs(client, flow, **condition)}
     for some in batched(runs.values(), 40):

@@ -8,12 +8,12 @@ from tempfile import TemporaryDirectory
 
 from folioflow.document import Document
 from folioflow.engine import Engine
-from folioflow.errors import FolioflowError, RefusedError, describe
+from folioflow.errors import FolioflowError, NameTakenError, RefusedError, describe
 from folioflow.inputs import Fetched, Input, stamp_of
 from folioflow.pipeline import Order, Pipeline
 from folioflow.store.manifest import Entry
 from folioflow.store.plan import Plan
-from folioflow.store.publish import NameTakenError, check_name, check_owner
+from folioflow.store.publish import check_name, check_owner
 from folioflow.store.summary import Summary
 from folioflow.tasks.storage import FIGURES, SEARCHABLE, fetch_source, patiently, publish_document, rechunk_document
 

@@ -169,4 +169,6 @@ def _write(held: HeldJob, settings: Settings, document: Document, scratch: Path)
         write_results(held.job, held.submission, document)
     searchable = scratch / SEARCHABLE if (scratch / SEARCHABLE).exists() else None
     budget = Budget.of(settings.chunk_size, settings.chunk_tokenizer)
+    # A prefix goes with its last object. An empty manifest shows indexers that the collection outlives its last job.
+    held.job.tree.write(held.job.tree.manifest / "jobs.jsonl", b"")
     publish(held.job.tree, document, scratch / FIGURES, keep_headers=False, budget=budget, searchable=searchable)

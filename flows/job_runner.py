@@ -27,7 +27,7 @@ from folioflow.flows.job import holding, job
 from folioflow.flows.local import flush_to_server
 from folioflow.flows.resume import JOB
 from folioflow.flows.runs import find_runs
-from folioflow.flows.server import embedded_server
+from folioflow.flows.server import embedded_server, is_embedded
 from folioflow.jobs.claims import Lookout
 from folioflow.jobs.folder import JobFolder, read
 from folioflow.jobs.queue import unfinished
@@ -194,6 +194,7 @@ def _main(out: str) -> None:
             if not PREFECT_API_URL.value():
                 url = stack.enter_context(embedded_server()).wait()
                 stack.enter_context(temporary_settings({PREFECT_API_URL: url}))
+                is_embedded.set(True)
             stack.callback(flush_to_server)
             asyncio.run(_serve(Location.of(out), report))
         except Exception as error:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from folioflow.errors import ServiceError, describe
-from folioflow.flows.server import embedded_server, loading
+from folioflow.flows.server import embedded_server, is_embedded, loading
 from folioflow.privacy import silence_telemetry
 from folioflow.store.plan import Plan
 from folioflow.store.summary import Summary
@@ -29,6 +29,7 @@ def _prefect_api() -> Iterator[None]:
         if server:
             stack.enter_context(temporary_settings({PREFECT_API_URL: server.wait()}))
             stack.callback(flush_to_server)
+            stack.callback(is_embedded.reset, is_embedded.set(True))
         yield
 
 

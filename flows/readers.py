@@ -11,6 +11,7 @@ from prefect import get_run_logger
 from folioflow.engine import Engine, open_engine
 from folioflow.errors import ServiceError, describe
 from folioflow.flows.runs import api, this_run
+from folioflow.flows.server import is_embedded
 from folioflow.operations import BULK, INTERACTIVE, SLOT_SIZES, VISION_LIMIT, VLM_LIMIT, bulk_share
 from folioflow.options import Options
 from folioflow.settings import Settings
@@ -54,6 +55,8 @@ async def wait_for_engine(stack: AsyncExitStack, settings: Settings, options: Op
 
 
 async def _slots(stack: AsyncExitStack, limit: str, most: int, is_bulk: bool) -> Slots | None:
+    if is_embedded.get():
+        return None
     limits = [limit, bulk_share(limit)] if is_bulk else [limit]
     try:
         return await stack.enter_async_context(open_slots(api(), limits, SLOT_SIZES[limit], most))

@@ -12,6 +12,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from tempfile import TemporaryFile
 from typing import IO
 
@@ -34,6 +35,9 @@ _SETTINGS = {
     "PREFECT_SERVER_EVENTS_STREAM_OUT_ENABLED": "false",
 }
 _STOP_SECONDS = 10
+
+is_embedded = ContextVar("is_embedded", default=False)
+"""Runs on a command's own server take no slots. Its leases would die with it, and its database count them for ever."""
 
 
 class EmbeddedServer:

@@ -11,6 +11,15 @@ class RefusedError(FolioflowError):
     """The input is empty, damaged, locked, unsupported or past a limit. Trying again will not help."""
 
 
+class NameTakenError(RefusedError):
+    """Another source holds the name. Nothing is written for the newcomer, not even a row."""
+
+    @classmethod
+    def of(cls, name: str, owner: str) -> "NameTakenError":
+        advice = "tell them apart with --root or --collection"
+        return cls(f"the name {name} belongs to {owner}, which has other content; {advice}")
+
+
 class UsageError(FolioflowError, ValueError):
     """An option, a setting or a source makes no sense."""
 

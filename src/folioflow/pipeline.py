@@ -13,7 +13,7 @@ import cv2
 from folioflow.assembly.pages import ReadPage, assemble
 from folioflow.document import PICTURES, Block, Document, Page
 from folioflow.engine import Engine
-from folioflow.errors import RefusedError, describe
+from folioflow.errors import FolioflowError, RefusedError, describe
 from folioflow.inputs import Fetched, Input
 from folioflow.intake.pages import Render
 from folioflow.raster import cut_upright
@@ -100,19 +100,27 @@ class Pipeline:
             on_admitted()
         if len(refusals) == len(numbers):
             raise refusals[0]
-        if searchable and layers:
-            await self._engine.write_searchable(file.path, layers, searchable)
+        no_copy = await self._write_copy(file.path, layers, searchable) if searchable and layers else None
         assembled = await asyncio.to_thread(assemble, [pages[number] for number in numbers])
         failed = [page for page in assembled if page.error]
         return Document(
             **item.identity,
             content_hash=file.content_hash,
             revision=self._engine.revision(file.content_hash, [page.number for page in failed]),
-            status="completed" if not failed else "failed" if len(failed) == len(numbers) else "partial",
-            error=_summarise(failed),
+            status="failed" if len(failed) == len(numbers) else "partial" if failed or no_copy else "completed",
+            error="; ".join(filter(None, (_summarise(failed), no_copy))) or None,
             page_count=page_count,
             pages=assembled,
         )
+
+    async def _write_copy(self, path: Path, layers: dict[int, Path], target: Path) -> str | None:
+        """Why it failed, if it did. The pages that were read are published all the same."""
+        try:
+            await self._engine.write_searchable(path, layers, target)
+        except FolioflowError as error:
+            await asyncio.to_thread(target.unlink, missing_ok=True)
+            return f"no searchable copy could be made: {describe(error)}"
+        return None
 
     async def _read_page(
         self, label: str, path: Path, number: int, figures: Path | None, layers: dict[int, Path] | None

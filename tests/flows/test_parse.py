@@ -8,6 +8,7 @@ import pytest
 from prefect import get_client
 from prefect.client.schemas.filters import ArtifactFilter, FlowRunFilter
 
+from folioflow.errors import CrashError
 from folioflow.flows.parse import parse
 from folioflow.store.tree import Tree
 from tests.support.documents import CROPS, EXAMPLES, PROSE, Pdf, letter, otsl
@@ -160,7 +161,8 @@ async def test_two_sources_never_share_a_name(tmp_path, out):
 
     counts = await run_parse(north, south, twin, out=out)
     assert counts == {"documents": 3, "completed": 1, "refused": 1, "unchanged": 1, "pages": 1}
-    assert await run_parse(south, out=out) == {"documents": 1, "refused": 1}
+    assert await run_parse(south, out=out) == {"documents": 1, "unchanged": 1}
+    assert await run_parse(south, out=out, retry_failed=True) == {"documents": 1, "refused": 1}
     assert await run_parse(north, twin, out=out) == {"documents": 2, "unchanged": 2}
     assert current_texts(out) == ["North."]
 
@@ -290,3 +292,16 @@ async def test_a_searchable_copy_is_made_from_the_cache_and_goes_with_its_revisi
     Pdf().text("Closed.").image().save(tmp_path / "in/scan.png")
     await run_parse("in", out="out")
     assert not copy.exists()
+
+
+async def test_a_searchable_copy_that_cannot_be_made_costs_no_page(source, out, monkeypatch):
+    async def crash(*_):
+        raise CrashError("the worker process crashed")
+
+    source.mkdir()
+    Pdf().text("The ferry leaves every hour.").image().save(source / "scan.png")
+    monkeypatch.setattr("folioflow.engine.Engine.write_searchable", crash)
+
+    assert (await run_parse(source, out=out, searchable_pdf=True))["partial"] == 1
+    assert documents(out)["scan.png"]["error"] == "no searchable copy could be made: the worker process crashed"
+    assert current_texts(out) == ["The ferry leaves every hour."]

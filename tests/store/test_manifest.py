@@ -53,6 +53,17 @@ def test_compaction_keeps_it_to_a_few_files(tree):
     assert len(statuses(tree)) == 30
 
 
+def test_a_run_of_a_few_documents_knows_only_those_and_its_compaction_keeps_all(tree):
+    for i in range(12):
+        save(Manifest(tree), entry(str(i)))
+
+    manifest = Manifest(tree, only=["3"])
+    manifest.compact()
+
+    assert [one.doc_id for one in manifest.entries()] == ["3"]
+    assert (len(tree.manifest.files()), len(statuses(tree))) == (1, 12)
+
+
 def test_a_damaged_line_loses_that_entry_alone(tree):
     save(Manifest(tree), entry("a"), entry("b"))
     (segment,) = tree.manifest.files()

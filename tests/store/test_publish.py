@@ -1,9 +1,9 @@
 import pytest
 
 from folioflow.document import Page
-from folioflow.errors import RefusedError
+from folioflow.errors import NameTakenError, RefusedError
 from folioflow.files import Location
-from folioflow.store.publish import NameTakenError, check_name, publish
+from folioflow.store.publish import check_name, publish
 from folioflow.store.tree import Tree
 from tests.support.reading import block, document_of
 

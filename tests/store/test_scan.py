@@ -95,3 +95,10 @@ def test_a_file_whose_name_is_taken_is_left_until_it_changes(root):
     assert list(Scan(plan).everything()) == []
     put(root / "a", b"other content")
     assert list(Scan(plan).everything()) == ["a"]
+
+
+def test_another_output_below_the_root_is_no_input(root):
+    for name in ("a.pdf", "old/.folioflow/manifest/x", "old/figures/1.jpg", "old/markdown/a.md", "old/notes.pdf"):
+        put(root / name, b"content")
+
+    assert sorted(Scan(plan_of(root)).everything()) == ["a.pdf", "old/notes.pdf"]

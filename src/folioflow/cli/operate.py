@@ -28,7 +28,7 @@ def up(
 ) -> None:
     """Run the Prefect server and UI, the deployments, a worker and the job API on this machine."""
     from folioflow.api.keys import NO_KEY, kept_key
-    from folioflow.api.settings import load_api_settings
+    from folioflow.api.settings import DEFAULT_OUT, load_api_settings
     from folioflow.deployments.machine import run_machine
     from folioflow.deployments.server import LOOPBACK, prefect_home
     from folioflow.operations import load_operations
@@ -42,7 +42,8 @@ def up(
     # Both at once, in case they are the same.
     with listen("127.0.0.1", port, "--port"):
         listen(api.host, api.port, "--api-port").close()
-    given = {name: value for name, value in (("FOLIOFLOW_OUT", out), ("FOLIOFLOW_WATCH", watch)) if value}
+    # Upkeep has to know where the API stores its jobs.
+    given = {"FOLIOFLOW_OUT": operations.out or DEFAULT_OUT, **({"FOLIOFLOW_WATCH": watch} if watch else {})}
     notes = []
     if not api.all_keys:
         key = given["FOLIOFLOW_API_KEYS"] = kept_key(prefect_home() / "folioflow-api-key")

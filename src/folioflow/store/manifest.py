@@ -4,11 +4,12 @@ It is a log of segments. A run only ever adds segments, so that runs need no loc
 of two entries for one document the later counts. An entry that is lost costs a reparse, through the cache.
 """
 
+import re
 import threading
 import time
 import uuid
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from typing import Literal
 
@@ -22,6 +23,7 @@ from folioflow.store.tree import Tree
 
 _MAX_SEGMENTS = 8
 _SEGMENT_ENTRIES = 10_000
+_DOC_ID = re.compile(rb'"doc_id":"(\w+)"')
 
 
 class Entry(BaseModel):
@@ -53,8 +55,11 @@ class Entry(BaseModel):
 class Manifest:
     """The entries are indexed on the scratch disk, so that memory does not grow with the number of documents."""
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, only: Collection[str] | None = None) -> None:
+        """A run of a few documents gives their ids as `only`, which spares it decoding all others."""
         self._tree = tree
+        self._only = None if only is None else {doc_id.encode() for doc_id in only}
+        self._passed_over = 0
         self._index = scratch_database("entries (doc_id text primary key, recorded_at integer, line blob)")
         weakref.finalize(self, self._index.close)
         self._unsaved: list[Entry] = []
@@ -95,7 +100,7 @@ class Manifest:
         with self._lock:
             (count,) = self._index.execute("select count(*) from entries").fetchone()
         # Rewriting a large manifest is worth it less often.
-        if len(self._segments) > _MAX_SEGMENTS * (1 + count // _SEGMENT_ENTRIES):
+        if len(self._segments) > _MAX_SEGMENTS * (1 + (count + self._passed_over) // _SEGMENT_ENTRIES):
             merged = Manifest(self._tree)
             known = list(merged._segments)
             merged._append(merged._all())
@@ -138,11 +143,14 @@ class Manifest:
 
     def _load(self) -> bool:
         """False if another run's compaction took a segment away; its entries are then in a newer one."""
-        self._segments = self._tree.manifest.files()
+        self._segments, self._passed_over = self._tree.manifest.files(), 0
         for segment in self._segments:
             if (data := segment.read()) is None:
                 return False
             for line in data.splitlines():
+                if self._only is not None and (found := _DOC_ID.search(line)) and found[1] not in self._only:
+                    self._passed_over += 1
+                    continue
                 with suppress(ValidationError, OverflowError):
                     self._note(Entry.model_validate_json(line), line)
         return True

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from folioflow.chunking.budget import Budget
+from folioflow.errors import NameTakenError
 from folioflow.files import Location
 from folioflow.hashing import digest
 from folioflow.inputs import Input, stamp_of
@@ -76,6 +77,12 @@ class Plan:
     def is_done(self, entry: Entry, item: Input) -> bool:
         return self.is_read(entry, item) and self.is_chunked(entry)
 
+    def stays_turned_away(self, entry: Entry, item: Input) -> bool:
+        """Whether it was refused for the entry's name, is the same as then, and the name's owner still exists."""
+        is_same = bool(item.stamp) and entry.turned_away.get(item.source) == item.stamp
+        is_asked = self.request.retry_failed or self.request.reprocess
+        return is_same and not is_asked and entry.source != item.source and bool(Location.of(entry.source).info())
+
     def covers(self, entry: Entry, item: Input, content_hash: str) -> bool:
         """Whether the entry holds for an input that was only touched, or is a copy. A move changes its row."""
         if entry.content_hash != content_hash or not self.is_settled(entry):
@@ -114,7 +121,8 @@ def plan_names(request: ParseRequest, settings: Settings, pipeline: str, names: 
     """For some files below the request's one source. Nothing is listed, and one that has gone since is no error."""
     tree, root = Tree(Location.of(request.out), request.collection), Location.of(request.sources[0])
     check_root(root, tree.out)
-    plan = Plan(request, settings, pipeline, tree, Manifest(tree), Listing())
+    wanted = [Input(root / name, name, request.collection).doc_id for name in names]
+    plan = Plan(request, settings, pipeline, tree, Manifest(tree, only=wanted or None), Listing())
     for name in dict.fromkeys(names):
         info = (root / name).info()
         item = Input(root / name, name, request.collection, stamp_of(info))
@@ -132,6 +140,9 @@ def _sort_inputs(plan: Plan) -> None:
         entry = plan.manifest.get(item.doc_id)
         if entry and plan.is_done(entry, item):
             plan.unchanged.append(entry)
+        elif entry and plan.stays_turned_away(entry, item):
+            cause = str(NameTakenError.of(entry.name, entry.source))
+            plan.unchanged.append(entry.model_copy(update={"name": item.source, "status": "refused", "error": cause}))
         else:
             claims[item.doc_id].insert(0 if entry and entry.source == item.source else len(claims[item.doc_id]), item)
     plan.work = list(claims.values())

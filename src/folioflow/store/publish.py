@@ -3,9 +3,11 @@
 from contextlib import suppress
 from pathlib import Path
 
+from pydantic_core import to_json
+
 from folioflow.chunking.budget import DEFAULT, Budget
 from folioflow.document import Document
-from folioflow.errors import RefusedError
+from folioflow.errors import NameTakenError, RefusedError
 from folioflow.files import Location
 from folioflow.formats.markdown import to_markdown
 from folioflow.store.parquet import read_documents_row, to_parquet
@@ -13,10 +15,6 @@ from folioflow.store.tree import CONTENT_TABLES, Tree
 
 # The longest file name on most disks, less ".json".
 _MAX_NAME_BYTES = 250
-
-
-class NameTakenError(RefusedError):
-    """Another source holds the name. Nothing is written for the newcomer, not even a row."""
 
 
 def check_name(name: str) -> None:
@@ -38,10 +36,7 @@ def check_owner(tree: Tree, doc_id: str, source: str, content_hash: str | None) 
         and current.content_hash != content_hash
         and Location.of(current.source).info()
     ):
-        raise NameTakenError(
-            f"the name {current.name} belongs to {current.source}, which has other content; "
-            "tell them apart with --root or --collection"
-        )
+        raise NameTakenError.of(current.name, current.source)
     return current
 
 
@@ -71,7 +66,7 @@ def publish(
         tree.write(
             tree.markdown(document.name), to_markdown(document, keep_headers=keep_headers, figures=link).encode()
         )
-        tree.write(tree.json(document.name), document.model_dump_json().encode())
+        tree.write(tree.json(document.name), to_json(document))
         if searchable:
             tree.write(tree.searchable(document.name), searchable.read_bytes())
         elif current and current.content_hash != document.content_hash:

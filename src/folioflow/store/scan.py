@@ -63,14 +63,9 @@ class Scan:
         if _UNFINISHED.fullmatch(item.name) or self._is_fresh(info):
             self.unsettled += 1
             return False
-        request, entry = self._plan.request, self._plan.manifest.get(item.doc_id)
-        if entry is None:
+        if (entry := self._plan.manifest.get(item.doc_id)) is None:
             return True
-        turned_away = item.stamp and entry.turned_away.get(item.source) == item.stamp
-        if turned_away and not (request.retry_failed or request.reprocess) and Location.of(entry.source).info():
-            done = True
-        else:
-            done = self._plan.is_done(entry, item)
+        done = self._plan.is_done(entry, item) or self._plan.stays_turned_away(entry, item)
         self.done += done
         return not done
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -84,7 +84,7 @@ def check_root(root: Location, out: Location) -> None:
 def stream_folder(root: Location, out: Location, listing: Listing) -> Iterator[tuple[str, dict[str, Any]]]:
     """The name and details of each file below a folder of any size. Only the errors go to `listing`."""
     check_root(root, out)
-    for path, info in _walk(root, None, out, listing) if root.is_local else root.stream():
+    for path, info in _walk(root, None, out, listing) if root.is_local else _outside_outputs(root.stream()):
         file = Location(root.fs, path)
         if is_document(file, root, out):
             yield file.below(root) or "", info
@@ -125,8 +125,17 @@ def _walk(folder: Location, depth: int | None, out: Location, listing: Listing) 
 
 def _find(folder: Location, depth: int | None, out: Location) -> Iterator[tuple[str, Any]]:
     everything = folder.fs.find(folder.path, maxdepth=depth, detail=True)
-    outputs = {path.partition(f"/{STATE_FOLDER}/")[0] for path in everything if f"/{STATE_FOLDER}/" in path}
-    results = tuple(f"{output}/{name}/" for output in outputs for name in RESULT_FOLDERS)
-    for path, info in everything.items():
-        if not path.startswith(results) and is_document(Location(folder.fs, path), folder, out):
+    for path, info in _outside_outputs(sorted(everything.items())):
+        if is_document(Location(folder.fs, path), folder, out):
+            yield path, info
+
+
+def _outside_outputs(listed: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
+    """Less the results of any folioflow output. In the order of keys, its state folder comes before them."""
+    results: tuple[str, ...] = ()
+    for path, info in listed:
+        output, is_state, _ = path.partition(f"/{STATE_FOLDER}/")
+        if is_state and f"{output}/{RESULT_FOLDERS[0]}/" not in results:
+            results += tuple(f"{output}/{name}/" for name in RESULT_FOLDERS)
+        if not path.startswith(results):
             yield path, info
