@@ -1,22 +1,24 @@
 """Keeping the cache, Prefect's history and, if asked, the results from growing for ever."""
 
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any
 
 from prefect import State, flow, task
 from prefect.cache_policies import NO_CACHE
-from prefect.exceptions import ObjectNotFound
 from prefect.states import Completed
 from pydantic import Field
 
 from folioflow.files import Location
 from folioflow.flows.runs import api, find_runs
 from folioflow.jobs.removal import expire_jobs
+from folioflow.store.bounded import batched
 from folioflow.store.retention import expire_results
 from folioflow.store.tree import Tree
 from folioflow.store.usage import prune_cache
 from folioflow.tasks.storage import patiently
+
+# Prefect's limit.
+_DELETED_AT_ONCE = 50
 
 Amount = Annotated[float, Field(ge=0)]
 Days = Annotated[float, Field(gt=0)]
@@ -57,7 +59,7 @@ async def prune_history(days: float) -> int:
     ended = {"type": {"any_": ["COMPLETED", "FAILED", "CANCELLED", "CRASHED"]}}
     runs = find_runs(api(), state=ended, expected_start_time={"before_": oldest})
     old = [run.id async for run in runs if run.state and run.state.timestamp < oldest]
-    for run_id in old:
-        with suppress(ObjectNotFound):
-            await api().delete_flow_run(run_id)
+    # One by one, each deletion would collide on SQLite with the server's clean-up after the last.
+    for ids in batched(map(str, old), _DELETED_AT_ONCE):
+        await api().request("POST", "/flow_runs/bulk_delete", json={"flow_runs": {"id": {"any_": ids}}})
     return len(old)
