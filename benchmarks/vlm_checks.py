@@ -48,6 +48,7 @@ class Sample:
 class LabelledRegions(EmbeddedVision):
     """The real OCR, with the benchmark's boxes for a layout."""
 
+    layout_may_lead = True
     regions: list
 
     def layout(self, image):

@@ -19,6 +19,8 @@ from folioflow.tasks.storage import patiently
 
 # Prefect's limit.
 _DELETED_AT_ONCE = 50
+# The server has this route, but the client's list of them lacks it.
+_BULK_DELETE: Any = "/flow_runs/bulk_delete"
 
 Amount = Annotated[float, Field(ge=0)]
 Days = Annotated[float, Field(gt=0)]
@@ -61,5 +63,5 @@ async def prune_history(days: float) -> int:
     old = [run.id async for run in runs if run.state and run.state.timestamp < oldest]
     # One by one, each deletion would collide on SQLite with the server's clean-up after the last.
     for ids in batched(map(str, old), _DELETED_AT_ONCE):
-        await api().request("POST", "/flow_runs/bulk_delete", json={"flow_runs": {"id": {"any_": ids}}})
+        await api().request("POST", _BULK_DELETE, json={"flow_runs": {"id": {"any_": ids}}})
     return len(old)

@@ -30,9 +30,14 @@ def ledger(tmp_path):
     return make
 
 
+def tables_sent(vlm):
+    """A readiness probe is a request too."""
+    return [seen for seen in vlm.seen if "Table" in seen.prompt]
+
+
 def half_read(served, vlm, path):
     """A job with one page done, and the other with the VLM."""
-    vlm.hold = lambda seen: seen is not vlm.seen[0]
+    vlm.hold = lambda seen: any(seen is later for later in tables_sent(vlm)[1:])
     job = served.client.submit(path)
     eventually(lambda: vlm.running == 1 and served.client.status(job).completed_pages == 1)
     return job
@@ -54,7 +59,7 @@ def test_a_second_api_serves_and_finishes_the_jobs_of_one_that_is_killed(stack, 
 
         assert second.client.wait(job).retry_count == 1
         assert "Leaf 1" in second.client.markdown(second.client.wait(just_sent))
-        assert (second.client.markdown(job).count("Carrots"), len(vlm.seen)) == (2, 3)
+        assert (second.client.markdown(job).count("Carrots"), len(tables_sent(vlm))) == (2, 3)
         eventually(lambda: states(stack, job) == ["COMPLETED", "CRASHED"])
     eventually(lambda: stack.slots_taken() == 0)
 
@@ -71,7 +76,7 @@ def test_a_job_finishes_after_one_process_is_killed(stack, served, vlm, ledger, 
         served.process.wait()
         served.start()
 
-    assert (served.client.wait(job).completed_pages, len(vlm.seen)) == (2, 3)
+    assert (served.client.wait(job).completed_pages, len(tables_sent(vlm))) == (2, 3)
     eventually(lambda: stack.slots_taken() == 0)
 
 
