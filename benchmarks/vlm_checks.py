@@ -100,7 +100,8 @@ def labelled_samples(folder, vision, rng):
                 region = max(
                     regions, key=lambda r, box=box: box.clip(r.block.box).area / max(box.area, r.block.box.area)
                 )
-                if region.block.kind != "figure":
+                # An equation's number becomes its formula's marker, and has no region to be a reply for.
+                if region.block.kind != "figure" and box.clip(region.block.box).area:
                     yield sample(content, region, as_reply(element), origin)
 
 
