@@ -64,10 +64,19 @@ def _find(image: Image, ink: Image, area: Box, tile: Box, zoom: float, vision: V
     window = snap(tile.grow(_TILE_OVERLAP / zoom).clip(area), image)
     patch = resize(cut(image, window), window.width * zoom, window.height * zoom)
     quads = vision.find_lines(patch) * (window.width / patch.shape[1], window.height / patch.shape[0])
-    quads = (quads + window[:2]).astype(np.float32)
+    own = [_within(quad, tile, ink) for quad in (quads + window[:2]).astype(np.float32)]
     # Without ink under it, a line is the other side of the sheet showing through.
-    inked = (quad for quad in quads if min(_side(quad, 1), _side(quad, 3)) > 2 and cut(ink, enclose(quad)).any())
+    inked = (quad for quad in own if min(_side(quad, 1), _side(quad, 3)) > 2 and cut(ink, enclose(quad)).any())
     return [quad for quad in inked if tile.holds(enclose(quad))]
+
+
+def _within(quad: Image, tile: Box, ink: Image) -> Image:
+    """A line that runs on into the next tile ends at the edge, or both would read the words in their overlap."""
+    box = enclose(quad)
+    beyond = (box._replace(x1=tile.x0), box._replace(x0=tile.x1))
+    if box.width > box.height and any(part.x0 < part.x1 and cut(ink, part).any() for part in beyond):
+        quad[:, 0] = quad[:, 0].clip(tile.x0, tile.x1)
+    return quad
 
 
 def _read(image: Image, quads: list[Image], vision: Vision) -> list[tuple[list[Word], float]]:
