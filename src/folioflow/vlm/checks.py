@@ -18,7 +18,8 @@ TRUSTED = 0.97
 _LEAST_OF_INK: dict[Task, float] = {"formula": 0.27, "table": 0.45, "code": 0.4}
 _MARKUP = re.compile(r"\\(?:begin|end)\s*\{\w+\*?\}(?:\s*\{[ lcr|]*\})?|\\(?:left|right|math\w+|text\w*|q?quad|frac)\b")
 _COMMAND = re.compile(r"\\[A-Za-z]+")
-_REPEAT = re.compile(r"(.{1,200}?)\1{2,}")
+# Anything three times over, or a whole line twice.
+_REPEAT = re.compile(r"(.{1,200}?)\1{2,}|(.{20,200}?)\2")
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,7 @@ def _printed(text: str) -> str:
 
 def _loops(printed: str, evidence: Evidence) -> bool:
     """Repetition is a loop only if the page has no room for it: rows of zeros are real."""
-    surplus = sum(len(run[0]) - len(run[1]) for run in _REPEAT.finditer(printed) if len(run[0]) >= 24)
+    surplus = sum(len(run[0]) - len(run[1] or run[2]) for run in _REPEAT.finditer(printed) if len(run[0]) >= 24)
     room = 1.15 * len(_printed(evidence.words)) if evidence.words else 1.45 * evidence.characters
     return surplus > 0.2 * len(printed) and len(printed) > room + 8
 

@@ -1,0 +1,76 @@
+"""The checks, on replies that a real model gave and on repetition that is really printed."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import PIL.Image
+import pytest
+
+from folioflow.regions import Region
+from folioflow.settings import Settings
+from folioflow.vlm.client import connect
+from folioflow.vlm.reader import read_regions
+from tests.support.documents import Pdf, otsl
+from tests.support.reading import block, table_of, texts_of
+from tests.support.vlm_server import Cut
+
+GRANITE = Path(__file__).parents[1] / "fixtures/granite"
+RECORDED = {case["image"]: case for case in map(json.loads, (GRANITE / "replies.jsonl").read_text().splitlines())}
+WHOLE = (0, 0, 1, 1)
+
+
+async def read(image, plain):
+    async with connect(Settings()) as client:
+        (result,) = await read_regions(np.asarray(image.convert("RGB")), [Region(block=plain)], client)
+    return result
+
+
+async def replay(vlm, name, plain):
+    vlm.model = "ibm-granite/granite-docling-258M"
+    vlm.script = [Cut(reply["text"], reply["finish_reason"]) for reply in RECORDED[name]["replies"]]
+    return await read(PIL.Image.open(GRANITE / name), plain)
+
+
+@pytest.mark.parametrize("name", ["two-wrong-digits.png", "many-wrong-digits.png"])
+async def test_numbers_that_the_model_misread_are_all_restored(vlm, name):
+    printed = RECORDED[name]["printed"]
+
+    result = await replay(vlm, name, block(table_of(printed).as_text(), "table", WHOLE))
+
+    assert [row[1:] for row in texts_of(result.table)] == [row[1:] for row in printed]
+    assert (result.reader, result.flags) == ("vlm", ["number_corrected"])
+
+
+@pytest.mark.parametrize("confidence", [1.0, 0.9], ids=["by words", "by ink"])
+@pytest.mark.parametrize("name", ["long-line.png", "short-line.png"])
+async def test_a_line_that_the_model_looped_on_comes_out_once(vlm, name, confidence):
+    printed = RECORDED[name]["printed"]
+
+    result = await replay(vlm, name, block(printed, box=WHOLE, reader="ocr", confidence=confidence))
+
+    assert result.text == printed
+    assert result.flags[0].startswith("vlm_")
+
+
+@pytest.mark.parametrize("confidence", [1.0, 0.6], ids=["by words", "by ink"])
+@pytest.mark.parametrize("cell", ["0.00", ""], ids=["zeros", "empty cells"])
+async def test_a_table_that_repeats_itself_is_no_loop(vlm, cell, confidence):
+    rows = [["Bed", "May", "June", "July"], *([f"Row {number}", cell, cell, cell] for number in range(12))]
+    vlm.answer = lambda seen: otsl(rows).replace("<fcel><", "<ecel><")
+    plain = block(table_of(rows).as_text(), "table", WHOLE, "ocr", confidence=confidence)
+
+    result = await read(Pdf((420, 300)).table(rows, x=10, y=6).image(), plain)
+
+    assert (texts_of(result.table), result.reader, result.flags) == (rows, "vlm", [])
+
+
+@pytest.mark.parametrize("confidence", [1.0, 0.6], ids=["by words", "by ink"])
+async def test_dot_leaders_are_no_loop(vlm, confidence):
+    lines = [f"{title} {'. ' * 35}{page}" for page, title in enumerate(("Siting", "Sizing", "Soils", "Planting"), 3)]
+    vlm.answer = lambda seen: "\n".join(lines)
+    plain = block(" ".join(lines), box=WHOLE, reader="ocr", confidence=confidence)
+
+    result = await read(Pdf((420, 80)).text(lines, y=22).image(), plain)
+
+    assert (result.reader, result.flags) == ("vlm", [])
