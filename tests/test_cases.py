@@ -25,7 +25,12 @@ def words(element):
     return " ".join(" ".join(element.itertext()).split())
 
 
-@pytest.mark.parametrize("case", [case for case in CASES if not case.get("refused")], ids=lambda case: case["file"])
+def timed(case):
+    """The tall page takes as long as a dozen others."""
+    return pytest.param(case, id=case["file"], marks=[pytest.mark.slow] * ("tall" in case["file"]))
+
+
+@pytest.mark.parametrize("case", [timed(case) for case in CASES if not case.get("refused")])
 def test_it_reads_as_a_person_would_see_it(case, conversions):
     document = conversions[case["file"]].result()
 

@@ -73,6 +73,7 @@ def test_an_error_is_one_line(tmp_path, args, environment, code, message):
     assert result.returncode == code
 
 
+@pytest.mark.slow
 def test_ctrl_c_on_the_embedded_server_leaves_a_cancelled_run_and_nothing_behind(tmp_path, vlm, prefect_url):
     letter(tmp_path / "in/a.pdf", "Text.")
     vlm.answer = lambda seen: HANG

@@ -25,7 +25,7 @@ async def read(image, plain):
     ("reply", "flag"),
     [
         (Cut(PROSE[:60]), "vlm_cut_off"),
-        (Cut(PROSE, None), "vlm_cut_off"),
+        (Cut(PROSE[:100], None), "vlm_cut_off"),
         (Cut("the the the", "repetition"), "vlm_looped"),
         (PROSE + " from the steps." * 30, "vlm_looped"),
         ("", "vlm_empty"),
