@@ -28,9 +28,11 @@ for (const [path, methods] of Object.entries(paths)) {
       return [status, status < 300 ? (body?.schema?.$ref ? typeOf(body.schema) : type ?? "No content") : answer.description];
     });
     const query = parameters.filter((parameter) => parameter.in === "query");
-    const form = requestBody?.content["multipart/form-data"].schema.properties ?? {};
+    const form = requestBody?.content["multipart/form-data"]?.schema.properties ?? {};
+    const body = requestBody?.content["application/json"]?.schema;
     section(`${method.toUpperCase()} ${path}`, description, [
       ...Object.entries(form).map(([name, field]) => [name, "A field of a multipart form", field.description]),
+      ...(body ? [["Body", typeOf(body)]] : []),
       ...query.map(({ name, schema }) => fieldRow(`?${name}`, schema)),
       ...answers,
     ]);
