@@ -20,6 +20,8 @@ from folioflow.api.context import Parts
 from folioflow.api.headers import SecurityHeaders
 from folioflow.api.images import PageImages
 from folioflow.api.keys import Keys
+from folioflow.api.library.app import add_library
+from folioflow.api.library.context import Library
 from folioflow.api.metrics import CountRequests, Metrics
 from folioflow.api.runner import RunnerProcess
 from folioflow.api.settings import ApiSettings
@@ -34,6 +36,8 @@ _log = logging.getLogger(__name__)
 
 
 def create_app(out: Location, api: ApiSettings, settings: Settings) -> FastAPI:
+    keys = Keys(api.all_keys, api.all_review_keys)
+    library = Library(out, settings, keys, has_jobs=True)
     # Accept long files, since `pages` may select a few pages. Never try the operator's PDF password on uploads.
     settings = settings.model_copy(update={"max_pages": max(settings.max_pages, api.max_pages), "password": None})
     # Separate pools for checking uploads and rendering pages, so that browsing a result never delays a submission.
@@ -52,9 +56,10 @@ def create_app(out: Location, api: ApiSettings, settings: Settings) -> FastAPI:
         title="folioflow job API", version=version("folioflow"), lifespan=lifespan, docs_url=None, redoc_url=None
     )
     images = PageImages(painters, settings)
-    app.state.parts = Parts(out, api, settings, Keys(api.all_keys), metrics, runner, checkers, images)
+    app.state.parts = Parts(out, api, settings, keys, metrics, runner, checkers, images)
     for routes in (submit_routes, job_routes, result_routes, server_routes):
         app.include_router(routes.router)
+    add_library(app, library)
     _add_web_page(app)
     # Pydantic takes no description from a named tuple. FastAPI keeps the schema that it has made.
     app.openapi()["components"]["schemas"]["Box"]["description"] = _BOX

@@ -1,12 +1,11 @@
 """The routes' dependencies: the server's shared objects, the caller's collection, and the job named in the path."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
-from pydantic import BaseModel
 
+from folioflow.api.access import Bearer, own_collection
 from folioflow.api.images import PageImages
 from folioflow.api.jobs.folder import JobFolder, read
 from folioflow.api.jobs.records import JOB_OR_MEMBER_ID, Submission
@@ -36,16 +35,6 @@ class Parts:
         return bool(self.settings.vlm_url or self.settings.vlm_local)
 
 
-class Problem(BaseModel):
-    detail: str
-
-
-def problems(causes: dict[int, str]) -> dict[int | str, dict[str, Any]]:
-    """Describe a route's error responses for the OpenAPI docs."""
-    return {status: {"model": Problem, "description": cause} for status, cause in causes.items()}
-
-
-KEYED = {401: "The key is missing or wrong", 503: "The store did not answer"}
 UNKNOWN_JOB = {404: "This key has no such job"}
 
 
@@ -55,19 +44,14 @@ async def _parts(request: Request) -> Parts:
 
 
 Server = Annotated[Parts, Depends(_parts)]
-_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
-async def caller(server: Server, bearer: _Bearer) -> Tree:
+async def caller(server: Server, bearer: Bearer) -> Tree:
     """Return the collection that belongs to the request's API key, or answer 401.
 
     No route declares a body parameter, because FastAPI would read the body before this check.
     """
-    # Starlette has decoded the header as Latin-1.
-    collection = server.keys.collection_of(bearer.credentials.encode("latin-1")) if bearer else None
-    if not collection:
-        raise HTTPException(401, "the key is missing or wrong", {"WWW-Authenticate": "Bearer"})
-    return Tree(server.out, collection)
+    return Tree(server.out, own_collection(server.keys, bearer))
 
 
 Caller = Annotated[Tree, Depends(caller)]

@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Query
 
-from folioflow.api.context import KEYED, UNKNOWN_JOB, Caller, OwnJob, Server, problems
+from folioflow.api.access import KEYED, problems
+from folioflow.api.context import UNKNOWN_JOB, Caller, OwnJob, Server
 from folioflow.api.jobs import removal
 from folioflow.api.jobs.folder import JobFolder, list_jobs, read
 from folioflow.api.jobs.records import JOB_ID, Submission

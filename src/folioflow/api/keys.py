@@ -1,4 +1,4 @@
-"""API keys, and the collection that belongs to each."""
+"""API keys: the collection that belongs to each, and whether it is a review key."""
 
 import hashlib
 import hmac
@@ -13,11 +13,14 @@ NO_KEY = "the job API needs a key; set FOLIOFLOW_API_KEYS or PUBLIC_API_KEY, for
 
 
 class Keys:
-    def __init__(self, keys: Sequence[str]) -> None:
+    def __init__(self, keys: Sequence[str], review_keys: Sequence[str] = ()) -> None:
+        """The `review_keys` are among the `keys`."""
         if not keys:
             raise UsageError(NO_KEY)
         # Compare digests, which all have the same length, so that timing does not reveal a key's length.
         self._known = [(hashlib.sha256(key.encode()).digest(), _collection(key.encode())) for key in keys]
+        self.reviewers = {self.collection_of(key.encode()) for key in review_keys}
+        """The collections that belong to review keys."""
 
     def collection_of(self, key: bytes) -> str | None:
         """Return the key's collection, or None if the key is unknown. The comparison takes constant time."""

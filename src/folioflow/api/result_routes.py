@@ -9,7 +9,8 @@ from typing import IO, Annotated, Any
 from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi.responses import StreamingResponse
 
-from folioflow.api.context import KEYED, UNKNOWN_JOB, OwnJob, Server, problems
+from folioflow.api.access import KEYED, problems
+from folioflow.api.context import UNKNOWN_JOB, OwnJob, Server
 from folioflow.api.images import Size
 from folioflow.api.jobs import results
 from folioflow.api.jobs.archive import pack

@@ -6,7 +6,8 @@ from fastapi import APIRouter, Depends, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel
 
-from folioflow.api.context import KEYED, Caller, Server, caller, problems
+from folioflow.api.access import KEYED, problems
+from folioflow.api.context import Caller, Server, caller
 from folioflow.api.jobs.queue import unfinished
 from folioflow.api.jobs.wire import Limits
 from folioflow.api.readiness import Readiness, probe

@@ -15,6 +15,10 @@ def _named(*names: str, default: object = None, **options: Any) -> Any:
     return Field(default, validation_alias=AliasChoices(*names), **options)
 
 
+def _split(keys: SecretStr | None) -> list[str]:
+    return [key.strip() for key in keys.get_secret_value().split(",") if key.strip()] if keys else []
+
+
 class ApiSettings(BaseSettings):
     model_config = Settings.model_config
 
@@ -22,6 +26,10 @@ class ApiSettings(BaseSettings):
         "FOLIOFLOW_API_KEYS", description="The API's keys, with commas between. Each sees only its own jobs."
     )
     public_api_key: SecretStr | None = _named("PUBLIC_API_KEY", description="One key, alone or beside those.")
+    review_keys: SecretStr | None = _named(
+        "FOLIOFLOW_REVIEW_KEYS",
+        description="More keys, with commas between, that may also see and correct every result in the output.",
+    )
     host: str = _named("FOLIOFLOW_API_HOST", default="127.0.0.1", description="The address that the API listens on.")
     port: int = _named("FOLIOFLOW_API_PORT", "APP_PORT", default=8080, ge=1, le=65535, description="Its port.")
     max_file_mb: PositiveFloat = _named(
@@ -45,9 +53,12 @@ class ApiSettings(BaseSettings):
 
     @property
     def all_keys(self) -> list[str]:
-        keys = self.keys.get_secret_value().split(",") if self.keys else []
-        keys += [self.public_api_key.get_secret_value()] if self.public_api_key else []
-        return [key.strip() for key in keys if key.strip()]
+        public = self.public_api_key.get_secret_value().strip() if self.public_api_key else ""
+        return [*_split(self.keys), *filter(None, [public]), *self.all_review_keys]
+
+    @property
+    def all_review_keys(self) -> list[str]:
+        return _split(self.review_keys)
 
     @property
     def max_bytes(self) -> int:

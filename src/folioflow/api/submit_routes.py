@@ -8,7 +8,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, HTTPException, Query, Request
 
 from folioflow.api import checks, uploads
-from folioflow.api.context import KEYED, UNKNOWN_JOB, Caller, OwnJob, Parts, Server, problems
+from folioflow.api.access import KEYED, problems
+from folioflow.api.context import UNKNOWN_JOB, Caller, OwnJob, Parts, Server
 from folioflow.api.jobs.folder import JobFolder
 from folioflow.api.jobs.queue import enqueue, unfinished
 from folioflow.api.jobs.records import Progress, Submission, new_job_id

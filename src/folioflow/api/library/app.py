@@ -1,0 +1,13 @@
+"""Adding the library to an application."""
+
+from fastapi import APIRouter, FastAPI
+
+from folioflow.api.library.context import Library
+
+_ROUTERS: list[APIRouter] = []
+
+
+def add_library(app: FastAPI, library: Library) -> None:
+    app.state.library = library
+    for router in _ROUTERS:
+        app.include_router(router)

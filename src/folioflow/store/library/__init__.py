@@ -1,0 +1,1 @@
+"""An index of the results in an output, for listing, searching and reviewing them."""
