@@ -17,7 +17,7 @@ def test_the_documents_row_is_written_last_and_old_pictures_go_after_it(tmp_path
     tree = Tree(Location.of("out"))
     publish(tree, with_picture(tmp_path, "old.jpg"), tmp_path, keep_headers=False)
     steps = []
-    monkeypatch.setattr(Location, "write", lambda self, data, staging: steps.append(self.parent.name))
+    monkeypatch.setattr(Location, "write", lambda self, *_: steps.append(self.parent.name))
     monkeypatch.setattr(Location, "delete", lambda self: steps.append(f"delete {self.name}"))
 
     publish(tree, with_picture(tmp_path, "new.jpg"), tmp_path, keep_headers=False)

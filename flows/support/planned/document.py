@@ -111,7 +111,9 @@ class PlannedDocument(Lifecycle):
             seems_new = self._plan.manifest.get(document.doc_id) is None
             return publish(self.tree, document, figures, keep_headers, budget, searchable, encoded, seems_new)
 
-        return await with_lock(self.tree, document.doc_id, publish_if_current, label=self.label("publish"))
+        publication = await with_lock(self.tree, document.doc_id, publish_if_current, label=self.label("publish"))
+        self._summary.outdated_corrections += publication.outdated_corrections if publication else 0
+        return publication
 
     def label(self, step: str) -> str:
         return f"{step} {self.item.name}"

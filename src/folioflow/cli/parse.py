@@ -86,6 +86,8 @@ def parse(
         extra["deleted"] = summary.deleted
     if summary.rechunked:
         extra["rechunked"] = summary.rechunked
+    if summary.outdated_corrections:
+        extra["outdated_corrections"] = summary.outdated_corrections
     if summary.metadata_updated:
         extra["metadata_updated"] = summary.metadata_updated
     seconds = time.monotonic() - started

@@ -8,6 +8,8 @@ from folioflow.core.packed import joined_tables, table_text
 from folioflow.core.spans import joined_spans
 from folioflow.core.text import join_lines
 
+_FLOWS = {"paragraph": "text", "list_item": "text", "table": "table", "footnote": "footnote"}
+
 
 class Placed(NamedTuple):
     page: int
@@ -27,14 +29,19 @@ def chains(pages: Iterable[Page]) -> list[list[Placed] | Page]:
         if page.error:
             found.append(page)
         for block in page.blocks:
-            flow = block.kind if block.kind in ("table", "footnote") else "text"
-            if block.continues and flow in open_chains:
+            flow = flow_of(block)
+            if block.continues and flow and flow in open_chains:
                 open_chains[flow].append(Placed(page.number, block))
                 continue
             found.append(chain := [Placed(page.number, block)])
-            if block.kind in ("table", "paragraph", "list_item", "footnote"):
+            if flow:
                 open_chains[flow] = chain
     return found
+
+
+def flow_of(block: Block) -> str | None:
+    """Name the sort of block that this one can continue, and be continued by. None if it stands alone."""
+    return _FLOWS.get(block.kind)
 
 
 def joined(chain: Sequence[Placed]) -> Block:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, PlainSerializer
 
-from folioflow.core.geometry import Box
+from folioflow.core.geometry import UNIT, Box
 
 Kind = Literal[
     "title",
@@ -25,7 +25,7 @@ Kind = Literal[
     "footer",
     "page_number",
 ]
-Reader = Literal["text_layer", "ocr", "vlm", "native", "none"]
+Reader = Literal["text_layer", "ocr", "vlm", "native", "person", "none"]
 Status = Literal["completed", "partial", "refused", "failed"]
 Flag = Literal[
     "low_confidence",
@@ -126,12 +126,19 @@ class Block(BaseModel):
         return not NOTES.issuperset(self.flags)
 
 
+def is_native(block: Block) -> bool:
+    """Whether a block is from a file with no page image, also if a person has corrected it."""
+    return block.reader == "native" or (block.reader == "person" and (bool(block.anchor) or block.box == UNIT))
+
+
 class Page(BaseModel):
     number: int
     width: float = 0.0
     height: float = 0.0
     blocks: list[Block] = []
     error: str | None = None
+    image_hash: str | None = None
+    """A hash of its pixels, which tells whether a revision has changed it. None if it has no image."""
 
     @property
     def needs_review(self) -> bool:

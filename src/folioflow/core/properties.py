@@ -51,6 +51,11 @@ def cleaned(declared: Properties, pages: Sequence[Page], source_date: datetime |
     )
 
 
+def title_on_page(pages: Sequence[Page]) -> str | None:
+    """Return the title that a document gets if its file declares none."""
+    return _best_title("", pages)
+
+
 def _one_line(text: str | None) -> str:
     """Return the text without control characters and extra space. It is empty if some of it could not be decoded."""
     if not text or _UNDECODED.search(text):

@@ -83,9 +83,9 @@ def has_strikes(block: Block) -> bool:
 
 def has_maths(block: Block) -> bool:
     r"""Whether a block's formulas are LaTeX: all the text of a `formula`, or else what stands between \( and \)."""
-    if block.reader != "native":
-        return block.reader == "vlm"
-    return block.kind == "formula" or any(span.style == "formula" for span in all_spans(block))
+    if block.reader == "vlm" or (block.reader, block.kind) == ("native", "formula"):
+        return True
+    return any(span.style == "formula" for span in all_spans(block))
 
 
 def excerpt(block: Block, start: int, end: int) -> str:

@@ -69,7 +69,7 @@ class PageReader:
                 names = await self._readers.in_worker(save_pictures, render, pictures, number, folder)
                 for region, name in zip(pictures, names, strict=True):
                     region.block.image = name
-            page = Page(number=number, width=render.width, height=render.height)
+            page = Page(number=number, width=render.width, height=render.height, image_hash=render.image_hash)
             return ReadPage(page, regions), next(filter(None, causes), None)
         finally:
             render.discard()

@@ -23,7 +23,7 @@ def read_record(tree: Tree, key: str) -> str | None:
 
 
 def write_record(tree: Tree, key: str, result: str) -> None:
-    tree.write_unflushed(tree.cache / key, json.dumps(_record(key, result)).encode())
+    tree.write(tree.cache / key, json.dumps(_record(key, result)).encode(), durable=False)
 
 
 def list_records(tree: Tree, most: int) -> set[str] | None:

@@ -11,6 +11,9 @@ from folioflow.core.errors import NameTakenError, RefusedError
 from folioflow.export.chunking.budget import DEFAULT, Budget
 from folioflow.export.files import encode
 from folioflow.export.parquet import to_parquet
+from folioflow.store.corrections.applying import corrected
+from folioflow.store.corrections.matching import Reading
+from folioflow.store.corrections.records import delete_record, read_record, write_record
 from folioflow.store.filesystems.urls import S3, has_scheme
 from folioflow.store.locations import Location
 from folioflow.store.metadata_update import set_metadata
@@ -29,6 +32,8 @@ class Publication(NamedTuple):
     """Pages and chunks were written, and not only the row that records a failure."""
     kept_stored_pages: bool
     """Some of those pages are an earlier run's, because they failed in this one."""
+    outdated_corrections: int = 0
+    """How many of the document's corrections do not apply to this reading."""
 
 
 def check_name(name: str) -> None:
@@ -50,8 +55,9 @@ def publish(
     encoded: Mapping[str, bytes] | None = None,
     seems_new: bool = False,
 ) -> Publication:
-    """Write a document's files, and its `documents` row last. `searchable` is used if that file exists.
+    """Write a document's files, and its `documents` row last. Its stored corrections are applied.
 
+    `searchable` is used if that file exists.
     `encoded` is the result of `encode_all`, if the caller has it. Otherwise one file at a time is made here.
     `seems_new` says that the manifest has no such document, which saves a request on S3 if the store agrees.
     Raises `RefusedError` if other results are in the way, and `NameTakenError` if another source has the name.
@@ -66,6 +72,10 @@ def publish(
         _write_failure(tree, document, current)
         return Publication(has_pages=False, kept_stored_pages=False)
     _check_spelling(tree, document.name, current)
+    outdated = 0
+    if record := None if has_started else read_record(tree, document.doc_id):
+        record.keep_headers, record.corrections = keep_headers, Reading(document).placed(record.corrections)
+        outdated = sum(correction.index is None for correction in record.corrections)
     folder = tree.figures(document.doc_id)
     pictures = {block.image for page in document.pages for block in page.blocks if block.image}
     for picture in pictures:
@@ -76,17 +86,25 @@ def publish(
         _write_named(tree, tree.searchable(document.name), searchable.read_bytes())
     elif current and not salvaged and current.content_hash != document.content_hash:
         _delete(tree.searchable(document.name))
+    if record:
+        write_record(tree, document, record)
+        document, encoded = corrected(document, record.corrections), None
 
     def content(file: str) -> bytes:
         return encoded[file] if encoded else encode(document, file, keep_headers, budget)
 
-    _write_named(tree, tree.markdown(document.name), content("markdown"))
-    _write_named(tree, tree.json(document.name), content("json"))
-    _write_tables(tree, document.doc_id, content, skip="pages" if has_started else None)
+    write_results(tree, document, content, skip="pages" if has_started else None)
     for old in folder.files() if current else ():
         if old.name not in pictures:
             old.delete()
-    return Publication(has_pages=True, kept_stored_pages=bool(salvaged))
+    return Publication(has_pages=True, kept_stored_pages=bool(salvaged), outdated_corrections=outdated)
+
+
+def write_results(tree: Tree, document: Document, content: Callable[[str], bytes], skip: str | None = None) -> None:
+    """Write the Markdown, the JSON and the tables. `content` gives each file by the name that `encode` has for it."""
+    _write_named(tree, tree.markdown(document.name), content("markdown"))
+    _write_named(tree, tree.json(document.name), content("json"))
+    _write_tables(tree, document.doc_id, content, skip)
 
 
 def publish_failure(tree: Tree, document: Document) -> None:
@@ -120,10 +138,11 @@ def rechunk(tree: Tree, doc_id: str, name: str, budget: Budget) -> bool:
 
 
 def withdraw(tree: Tree, doc_id: str, name: str) -> None:
-    """Delete a document's results. The row goes first, so that no reader finds a document whose blocks are gone."""
+    """Delete a document's results and corrections. The row goes first, so that no reader finds it without blocks."""
     for table in ("documents", *CONTENT_TABLES):
         tree.table(table, doc_id).delete()
     _delete_files(tree, doc_id, name)
+    delete_record(tree, doc_id)
 
 
 def withdraw_unless_taken(tree: Tree, doc_id: str, name: str, source: str) -> None:

@@ -4,6 +4,7 @@ from folioflow.core.document import Document, known_properties, unread_regions
 from folioflow.core.hashing import digest
 from folioflow.core.packed import load_packed
 from folioflow.export.upgrade import upgraded_document
+from folioflow.store.corrections.records import without_corrections
 from folioflow.store.tree import Tree
 
 
@@ -22,6 +23,7 @@ def with_stored_pages(tree: Tree, document: Document) -> Document | None:
     stored = stored_document(tree, document.name)
     if not stored or stored.content_hash != document.content_hash:
         return None
+    stored = without_corrections(tree, stored)
     old = {page.number: page for page in stored.pages}
     better = {
         page.number

@@ -40,6 +40,7 @@ class Summary:
     deleted: int = 0
     rechunked: int = 0
     metadata_updated: int = 0
+    outdated_corrections: int = 0
     running: int = 0
     pages_found: int = 0
     steps: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -101,6 +102,8 @@ class Summary:
             parts.append(f"{self.rechunked} re-chunked")
         if self.metadata_updated:
             parts.append(f"{self.metadata_updated} with new metadata")
+        if self.outdated_corrections:
+            parts.append(f"{_counted(self.outdated_corrections, 'correction')} no longer applied (see folioflow view)")
         if self.deleted:
             parts.append(f"{self.deleted} deleted")
         return "; ".join(parts)

@@ -53,6 +53,14 @@ class Tree:
     def format_marker(self) -> Location:
         return self.out / STATE_FOLDER / "formats" / f"{self.collection}.json"
 
+    @property
+    def corrections(self) -> Location:
+        return self.out / STATE_FOLDER / "corrections" / self.collection / "records"
+
+    @property
+    def uncorrected(self) -> Location:
+        return self.corrections.parent / "uncorrected"
+
     def lock(self, doc_id: str) -> Location:
         return self.out / STATE_FOLDER / "locks" / f"{doc_id}.json"
 
@@ -84,12 +92,9 @@ class Tree:
         """Return the files of a parsed document, except its figures and its `documents` row."""
         return [self.markdown(name), self.json(name), *(self.table(table, doc_id) for table in CONTENT_TABLES)]
 
-    def write(self, target: Location, data: bytes | IO[bytes]) -> None:
-        target.write(data, self._staging)
-
-    def write_unflushed(self, target: Location, data: bytes) -> None:
-        """Write a file that a power loss may damage or remove at no cost."""
-        target.write(data, self._staging, False)
+    def write(self, target: Location, data: bytes | IO[bytes], durable: bool = True) -> None:
+        """Write a file whole. One that a power loss may damage or remove at no cost need not be `durable`."""
+        target.write(data, self._staging, durable)
 
     def create(self, target: Location, data: bytes, durable: bool = True) -> bool:
         """Write the file unless it exists, and say whether it now holds `data`, which must tell writers apart."""

@@ -3,13 +3,13 @@
 import html
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from folioflow.api.jobs.folder import JobFolder, read
 from folioflow.api.jobs.records import Progress, StoredPage, Submission, page_numbers
 from folioflow.api.jobs.wire import FileProperties
-from folioflow.core.document import FURNITURE, Block, Cell, Document, Kind, Page, Table
+from folioflow.core.document import FURNITURE, Block, Cell, Document, Kind, Page, Table, is_native
 from folioflow.core.packed import cell_rows
 from folioflow.core.spans import has_maths
 from folioflow.export.markdown import to_markdown
@@ -36,9 +36,10 @@ _LABELS: dict[Kind, str] = {
 
 
 def write_results(job: JobFolder, submission: Submission, document: Document) -> None:
+    paged = document.model_copy(update={"pages": list(_with_repeated_headers(document.pages))})
     texts = {
-        JSON: json.dumps(_as_json(job, submission, document), ensure_ascii=False),
-        PAGED_MARKDOWN: _paged_markdown(document),
+        JSON: json.dumps(_as_json(job, submission, paged), ensure_ascii=False),
+        PAGED_MARKDOWN: _paged_markdown(paged),
         WHOLE_MARKDOWN: to_markdown(document, figures=FIGURES),
     }
     for name, text in texts.items():
@@ -52,7 +53,7 @@ def partial_result(job: JobFolder, submission: Submission, progress: Progress, n
         stored = read(job.page(number), StoredPage) if number in progress.pages else None
         return stored.page if stored else Page(number=number, error="the job did not get to it")
 
-    pages = [stored_page(number) for number in page_numbers(submission, progress)]
+    pages = list(_with_repeated_headers(map(stored_page, page_numbers(submission, progress))))
     document = Document(**job.input(submission).identity, revision="", status="partial", pages=pages)
     if name == PAGED_MARKDOWN:
         return _paged_markdown(document)
@@ -63,7 +64,7 @@ def partial_result(job: JobFolder, submission: Submission, progress: Progress, n
 
 def _as_json(job: JobFolder, submission: Submission, document: Document) -> dict[str, Any]:
     """Return what `wire.Result` describes."""
-    listed = [{"page": page.number, "json": _page_json(page)} for page in _with_repeated_headers(document.pages)]
+    listed = [{"page": page.number, "json": _page_json(page)} for page in document.pages]
     answer = {"format_version": 1, "job_id": job.job_id, "filename": submission.filename}
     return (
         answer
@@ -73,10 +74,10 @@ def _as_json(job: JobFolder, submission: Submission, document: Document) -> dict
 
 
 def _paged_markdown(document: Document) -> str:
-    return "\n".join(_page_markdown(document, page) for page in _with_repeated_headers(document.pages))
+    return "\n".join(_page_markdown(document, page) for page in document.pages)
 
 
-def _with_repeated_headers(pages: list[Page]) -> Iterator[Page]:
+def _with_repeated_headers(pages: Iterable[Page]) -> Iterator[Page]:
     """Repeat the header of each table that continues from an earlier page, so that each page reads on its own."""
     head: Table | None = None
     for page in pages:
@@ -84,7 +85,7 @@ def _with_repeated_headers(pages: list[Page]) -> Iterator[Page]:
         for block in page.blocks:
             if block.kind == "table" and block.table:
                 # The pieces of a sheet's long table are all on one page.
-                if block.continues and head and block.reader != "native":
+                if block.continues and head and not is_native(block):
                     block = block.model_copy(update={"table": _under_header(block.table, head)})
                 else:
                     head = block.table

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from folioflow.core.chains import Placed, chains, joined
-from folioflow.core.document import FURNITURE, PICTURES, Block, Page
+from folioflow.core.document import FURNITURE, PICTURES, Block, Page, is_native
 from folioflow.core.languages import is_table_caption
 
 HEADINGS = ("title", "heading")
@@ -40,7 +40,7 @@ def sections_of(pages: Sequence[Page]) -> list[Section]:
     page = None
     for unit in _units_of(pages):
         # A slide with no title does not belong under the title of the slide before.
-        if unit.block.reader == "native" and page not in (None, unit.sources[0].page):
+        if is_native(unit.block) and page not in (None, unit.sources[0].page):
             path = [heading for heading in path if heading.kind == "title"]
             if unit.block.kind not in HEADINGS:
                 sections.append(Section([heading.text for heading in path], [], []))
@@ -68,7 +68,7 @@ def _units_of(pages: Sequence[Page]) -> list[Unit]:
     for i, caption in enumerate(units):
         if caption.block.kind == "caption":
             # The boxes of a file without page images say little, and most are the whole page.
-            on_page = () if caption.block.reader == "native" else floats_on[caption.sources[0].page]
+            on_page = () if is_native(caption.block) else floats_on[caption.sources[0].page]
             near = [j for j in on_page if _distance(caption, units[j]) < _NEAR]
             adjacent = [j for j in (i - 1, i + 1) if 0 <= j < len(units) and units[j].floats]
             if hosts := near or adjacent:

@@ -29,6 +29,7 @@ class Render:
     content_hash: str
     width: float
     height: float
+    image_hash: str | None = None
 
     def image(self) -> Image:
         return np.asarray(np.load(self.path, mmap_mode="r"))
@@ -94,10 +95,11 @@ def render(path: Path, number: int, scratch: Path, settings: Settings) -> Render
         file.write(image.data)
     saved.with_suffix(".layer").write_bytes(pickle.dumps(layer))
     digest = hashlib.sha256(image.data)
+    image_hash = digest.hexdigest()[:16]
     # Version 2 of marshal gives equal values the same bytes, whether or not they are one object. Pickle does not.
     digest.update(marshal.dumps((content.image.shape, layer), 2))
     height, width = (round(side / content.scale, 1) for side in content.image.shape[:2])
-    return Render(saved, digest.hexdigest(), width, height)
+    return Render(saved, digest.hexdigest(), width, height, image_hash)
 
 
 def _password(settings: Settings) -> str | None:
