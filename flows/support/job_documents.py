@@ -2,15 +2,13 @@
 
 import math
 from collections.abc import AsyncGenerator, Sequence
-from typing import Any
 
 from prefect import get_run_logger
 
 from folioflow.api.jobs.folder import JobFolder
 from folioflow.api.jobs.members import store_members
-from folioflow.api.jobs.records import Record, StoredPage, Submission
+from folioflow.api.jobs.records import Record, StoredPage, Submission, progress_of
 from folioflow.api.jobs.results import write_results
-from folioflow.api.jobs.wire import FileProperties, PageNote
 from folioflow.core.document import Document, Page
 from folioflow.core.errors import RefusedError
 from folioflow.export.chunking.budget import Budget
@@ -124,12 +122,6 @@ class UploadDocument(JobDocument):
         if document.pages:
             self.held.update(**progress_of(document))
         return publication
-
-
-def progress_of(document: Document) -> dict[str, Any]:
-    """Return the fields of `Progress` that a finished document gives."""
-    notes = {page.number: PageNote.of(page) for page in document.pages}
-    return {"pages": notes, "properties": FileProperties.model_validate(document, from_attributes=True)}
 
 
 class _JobSteps(CachedSteps):

@@ -3,12 +3,12 @@
 from collections.abc import AsyncGenerator, Sequence
 
 from folioflow.api.jobs.folder import JobFolder, read
-from folioflow.api.jobs.records import Ending, Progress, Submission
+from folioflow.api.jobs.records import Ending, Progress, Submission, progress_of
 from folioflow.api.jobs.status import without_password_hint
 from folioflow.api.jobs.wire import Member
 from folioflow.core.document import Document, Page
 from folioflow.core.errors import NameTakenError, RefusedError
-from folioflow.flows.support.job_documents import JobDocument, progress_of
+from folioflow.flows.support.job_documents import JobDocument
 from folioflow.parser.formats import MEDIA_TYPES, RENDERED
 from folioflow.tasks.storage import with_retries
 

@@ -10,7 +10,7 @@ from folioflow.export.parquet import read_table
 from folioflow.store.changes import changes
 from folioflow.store.corrections.blocks import ConflictError
 from folioflow.store.corrections.records import read_corrections
-from folioflow.store.corrections.saving import reviewing
+from folioflow.store.corrections.saving import NotFoundError, reviewing
 from folioflow.store.locations import Location
 from folioflow.store.metadata_update import set_metadata
 from folioflow.store.ownership import stored_row
@@ -197,7 +197,7 @@ def test_deleting_a_document_deletes_its_corrections(tree):
     withdraw(tree, "d", "a.pdf")
 
     assert files() == {}
-    with pytest.raises(LookupError):
+    with pytest.raises(NotFoundError):
         correct(tree, "d", *DOUBTED, "any")
 
 

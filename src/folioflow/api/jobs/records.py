@@ -3,13 +3,13 @@
 import re
 import time
 import uuid
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
 from folioflow.api.jobs.wire import FileProperties, Final, Member, OutputFormat, PageNote
 from folioflow.config.options import Options
-from folioflow.core.document import Page
+from folioflow.core.document import Document, Page
 
 JOB_ID = re.compile(r"[0-9a-f]{32}")
 JOB_OR_MEMBER_ID = re.compile(JOB_ID.pattern + r"(-[0-9]{1,9})?")
@@ -92,8 +92,14 @@ def page_numbers(submission: Submission, progress: Progress) -> list[int]:
     return submission.page_numbers or sorted(progress.pages)
 
 
+def progress_of(document: Document) -> dict[str, Any]:
+    """Return the fields of `Progress` that a finished document gives."""
+    notes = {page.number: PageNote.of(page) for page in document.pages}
+    return {"pages": notes, "properties": FileProperties.model_validate(document, from_attributes=True)}
+
+
 class Ending(Record):
-    """How a job ended. It is written once, so if a cancellation and a completion race, the first one wins."""
+    """How a job ended. It is created once, so if a cancellation and a completion race, the first one wins."""
 
     status: Final
     error: str | None = None

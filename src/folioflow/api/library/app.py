@@ -2,9 +2,10 @@
 
 from fastapi import APIRouter, FastAPI
 
+from folioflow.api.library import correction_routes
 from folioflow.api.library.context import Library
 
-_ROUTERS: list[APIRouter] = []
+_ROUTERS: list[APIRouter] = [correction_routes.router]
 
 
 def add_library(app: FastAPI, library: Library) -> None:

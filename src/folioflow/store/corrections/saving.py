@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from folioflow.core.document import Document, Page
-from folioflow.core.errors import UsageError, writing_to
+from folioflow.core.errors import FolioflowError, writing_to
 from folioflow.export.chunking.budget import Budget
 from folioflow.export.files import encode, encode_all
 from folioflow.export.parquet import to_parquet
@@ -31,6 +31,10 @@ from folioflow.store.publish import write_results
 from folioflow.store.results import damaged
 from folioflow.store.salvage import stored_document
 from folioflow.store.tree import Tree
+
+
+class NotFoundError(FolioflowError):
+    """The document or the correction does not exist, or no longer does."""
 
 
 @dataclass
@@ -71,9 +75,9 @@ class Review:
         return versioned_block(self._page(number), index)
 
     def discard(self, correction_id: str) -> None:
-        """Delete a correction that no longer applies. Raises `LookupError` if there is none of that id."""
+        """Delete a correction that no longer applies. Raises `NotFoundError` if there is none of that id."""
         if not (correction := next((each for each in self.record.corrections if each.id == correction_id), None)):
-            raise LookupError("the document has no such correction")
+            raise NotFoundError("the document has no such correction")
         if correction.index is not None:
             raise ConflictError("this correction applies; undo it on its block")
         self.record.corrections.remove(correction)
@@ -119,17 +123,17 @@ class Review:
 def reviewing(
     tree: Tree, doc_id: str, budget: Budget, on_publish: Callable[[Document], None] = lambda _: None
 ) -> Iterator[Review]:
-    """Lock a document and open it for corrections. Raises `LookupError` if it has been deleted.
+    """Lock a document and open it for corrections. Raises `NotFoundError` if it has been deleted.
 
     `budget` is for a document whose manifest entry has none. `on_publish` is called under the lock.
     """
     migrate(tree)
     with writing_to(tree.out.url), locked(tree, doc_id, uuid.uuid4().hex):
         if not (row := stored_row(tree, doc_id)):
-            raise LookupError("there is no such document")
+            raise NotFoundError("there is no such document")
         stored = stored_document(tree, row.name)
         if not stored and row.status in ("refused", "failed"):
-            raise UsageError("the document was not read, so it has no blocks")
+            raise NotFoundError("the document was not read, so it has no blocks")
         if not stored:
             raise damaged(tree.json(row.name))
         read = without_corrections(tree, stored).model_copy(update={"metadata": row.metadata})
