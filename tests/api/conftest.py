@@ -10,7 +10,7 @@ from folioflow.api.settings import load_api_settings
 from folioflow.config.settings import load_settings
 from folioflow.store.locations import Location
 from tests.support.documents import CROPS, letter, otsl
-from tests.support.served import KEY, OTHER_KEY, Served, bearer
+from tests.support.served import KEY, OTHER_KEY, REVIEW_KEY, Served, bearer
 from tests.support.stack import free_port
 from tests.support.vlm_server import StandInVlm
 from tests.support.waiting import wait_until
@@ -60,7 +60,7 @@ def ledger(tmp_path):
 def _idle(tmp_path_factory):
     limits = {"FOLIOFLOW_API_KEYS": f"{KEY},{OTHER_KEY}", "MAX_FILE_SIZE_MB": "1", "MAX_PAGES": "2", "MAX_JOBS": "3"}
     with pytest.MonkeyPatch.context() as patch:
-        for name, value in {**limits, "FOLIOFLOW_PASSWORD": "secret"}.items():
+        for name, value in {**limits, "FOLIOFLOW_REVIEW_KEYS": REVIEW_KEY, "FOLIOFLOW_PASSWORD": "secret"}.items():
             patch.setenv(name, value)
         app = create_app(Location.of(tmp_path_factory.mktemp("idle")), load_api_settings(), load_settings())
     server = uvicorn.Server(uvicorn.Config(app, port=(port := free_port()), lifespan="off", log_config=None))

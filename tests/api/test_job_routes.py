@@ -1,12 +1,15 @@
+from collections import defaultdict
+
 from tests.support.documents import Pdf
-from tests.support.served import KEY, OTHER_KEY, bearer, post
+from tests.support.served import KEY, OTHER_KEY, REVIEW_KEY, bearer, post
 
 PDF = Pdf().text("A page.").bytes()
 
 
 def routes(idle, job_id):
     for path, methods in idle.get("/openapi.json").json()["paths"].items():
-        yield from ((method, path.format(job_id=job_id, number=1, name="a.png")) for method in methods)
+        values = defaultdict(lambda: 1, job_id=job_id, name="a.png", collection="default")
+        yield from ((method, path.format_map(values)) for method in methods)
 
 
 def test_every_route_but_health_needs_a_key(idle):
@@ -27,6 +30,15 @@ def test_another_key_finds_nothing_of_a_job(idle):
     assert {idle.request(*route, headers=other).status_code for route in own} == {404}
     assert idle.get("/jobs", headers=other).json()["jobs"] == []
     assert idle.get(job["status_url"]).json() == job
+
+
+def test_only_a_review_key_gets_into_the_library_and_it_has_jobs_of_its_own(idle):
+    job = post(idle, PDF).json()
+
+    library = [(method, path) for method, path in routes(idle, job["job_id"]) if path.startswith("/library")]
+    assert {idle.request(*route).status_code for route in library} == {403}
+    assert idle.get("/library", headers=bearer(REVIEW_KEY)).json()["has_jobs"]
+    assert idle.get("/jobs", headers=bearer(REVIEW_KEY)).json()["jobs"] == []
 
 
 def test_an_id_is_never_taken_for_a_path(idle):

@@ -1,4 +1,4 @@
-"""`folioflow serve` as a process, and requests to it as a client of the contract makes them."""
+"""`folioflow serve` and `folioflow view` as processes, and requests to them as a client of the contract makes them."""
 
 import os
 import subprocess
@@ -10,7 +10,7 @@ from tests.support.command import COMMAND
 from tests.support.stack import free_port
 from tests.support.waiting import wait_until
 
-KEY, OTHER_KEY = "first-key", "second-key"
+KEY, OTHER_KEY, REVIEW_KEY = "first-key", "second-key", "review-key"
 
 
 def bearer(key=KEY):
@@ -27,12 +27,15 @@ def post_any(http, data, name, metadata=None, **query):
 
 
 class Served:
+    _ready_path = "/ready"
+
     def __init__(self, folder, out=None, env=None, port=None):
         self.out, self.port = out or folder / "out", port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = folder / f"serve-{self.port}.log"
         self._folder = folder
-        self._env = {**os.environ, "FOLIOFLOW_API_KEYS": f"{KEY}, {OTHER_KEY}", **(env or {})}
+        keys = {"FOLIOFLOW_API_KEYS": f"{KEY}, {OTHER_KEY}", "FOLIOFLOW_REVIEW_KEYS": REVIEW_KEY}
+        self._env = {**os.environ, **keys, **(env or {})}
         self.http = httpx.Client(base_url=self.url, headers=bearer(), timeout=60)
         self.client = Client(self.url, KEY)
 
@@ -47,17 +50,33 @@ class Served:
         self.client.close()
 
     def start(self):
-        command = [*COMMAND, "serve", "--out", str(self.out), "--port", str(self.port)]
+        command = [*COMMAND, *self._arguments(), "--port", str(self.port)]
         with self.log.open("a") as log:
             self.process = subprocess.Popen(command, env=self._env, cwd=self._folder, stdout=log, stderr=log)
         wait_until(lambda: self.process.poll() is not None or self._is_ready(), pause=0.2)
         assert self.process.poll() is None, self.log.read_text()
 
+    def _arguments(self):
+        return ["serve", "--out", str(self.out)]
+
     def _is_ready(self):
         try:
-            return self.http.get("/ready").is_success
+            return self.http.get(self._ready_path).is_success
         except httpx.TransportError:
             return False
+
+
+class Viewed(Served):
+    """`folioflow view`, whose kept key is `KEY`. Its log and that key go in `folder`."""
+
+    _ready_path = "/health"
+
+    def __init__(self, folder, out=None, env=None, port=None):
+        (folder / "folioflow-view-key").write_text(KEY)
+        super().__init__(folder, out, {"PREFECT_HOME": str(folder), **(env or {})}, port)
+
+    def _arguments(self):
+        return ["view", str(self.out), "--no-browser"]
 
 
 def child_of(parent, words):

@@ -2,15 +2,13 @@
 
 import asyncio
 import io
-import re
-from collections.abc import Iterator
-from typing import IO, Annotated, Any
+from typing import IO, Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Response
-from fastapi.responses import StreamingResponse
 
 from folioflow.api.access import KEYED, problems
 from folioflow.api.context import UNKNOWN_JOB, OwnJob, Server
+from folioflow.api.files import FIGURE_ROUTE, attachment, file_route, stored_figure
 from folioflow.api.images import Size
 from folioflow.api.jobs import results
 from folioflow.api.jobs.archive import pack
@@ -21,31 +19,24 @@ from folioflow.api.jobs.wire import PageList, Result
 from folioflow.core.document import Page
 from folioflow.core.errors import FolioflowError, describe
 
-_CHUNK = 1 << 18
-_FIGURE_TYPES = {"jpg": "image/jpeg", "png": "image/png", "webp": "image/webp"}
-_FIGURE_NAME = re.compile(rf"[0-9a-z-]{{1,100}}\.({'|'.join(_FIGURE_TYPES)})")
 _NOT_COMPLETED = "The job is not completed"
 _Partial = Annotated[bool, Query(description="If the job is not completed, give the pages that it has read.")]
 router = APIRouter(prefix="/jobs/{job_id}", responses=problems(KEYED | UNKNOWN_JOB))
 
 
-def _file(media_type: str, conflict: str = _NOT_COMPLETED) -> dict[str, Any]:
-    return {"response_class": Response, "responses": {200: {"content": {media_type: {}}}, **problems({409: conflict})}}
-
-
 @router.get("/result/json", response_model=Result, responses=problems({409: _NOT_COMPLETED}))
 def json_result(own: OwnJob, partial: _Partial = False) -> Response:
     """Download the result as JSON: the blocks of every page, with PP-DocLayout's labels."""
-    return _attachment(_result(*own, "json", partial), f"{own[0].job_id}.json", "application/json")
+    return attachment(_result(*own, "json", partial), f"{own[0].job_id}.json", "application/json")
 
 
-@router.get("/result/markdown", **_file("text/markdown"))
+@router.get("/result/markdown", **file_route("text/markdown", _NOT_COMPLETED))
 def markdown_result(own: OwnJob, partial: _Partial = False) -> Response:
     """Download the result as Markdown. Each page starts with `## Page N` and ends with `---`."""
-    return _attachment(_result(*own, "markdown", partial), f"{own[0].job_id}.md", "text/markdown; charset=utf-8")
+    return attachment(_result(*own, "markdown", partial), f"{own[0].job_id}.md", "text/markdown; charset=utf-8")
 
 
-@router.get("/result/zip", **_file("application/zip"))
+@router.get("/result/zip", **file_route("application/zip", _NOT_COMPLETED))
 def zip_result(own: OwnJob) -> Response:
     """Download a ZIP file with the document as one Markdown file, and the figures that it links to.
 
@@ -53,7 +44,7 @@ def zip_result(own: OwnJob) -> Response:
     """
     job = own[0]
     _require_completed(*job.state())
-    return _attachment(pack(*own), f"{job.job_id}.zip", "application/zip")
+    return attachment(pack(*own), f"{job.job_id}.zip", "application/zip")
 
 
 @router.get("/pages")
@@ -78,7 +69,7 @@ def page(own: OwnJob, number: int) -> Page | Response:
     raise HTTPException(409, f"page {number} has not been read")
 
 
-@router.get("/pages/{number}/image", **_file("image/webp", "The page cannot be drawn"))
+@router.get("/pages/{number}/image", **file_route("image/webp", "The page cannot be drawn"))
 async def page_image(own: OwnJob, server: Server, number: int, size: Size = "full") -> Response:
     """Get an image of the page. The blocks' bounding boxes refer to this image. Only PDFs and images have one."""
     job = await asyncio.to_thread(_with_page, *own, number)
@@ -90,18 +81,13 @@ async def page_image(own: OwnJob, server: Server, number: int, size: Size = "ful
         raise HTTPException(409, f"page {number} cannot be drawn: {describe(error)}") from None
 
 
-@router.get(
-    "/figures/{name}",
-    response_class=Response,
-    responses={200: {"content": {media_type: {} for media_type in _FIGURE_TYPES.values()}}},
-)
+@router.get("/figures/{name}", **FIGURE_ROUTE)
 def figure(own: OwnJob, name: str) -> Response:
     """Get the picture that a block names in its `image`, once the document is stored."""
     job, submission = own
-    known = _FIGURE_NAME.fullmatch(name)
-    if not (known and (picture := (job.tree.figures(job.input(submission).doc_id) / name).read())):
+    if not (picture := stored_figure(job.tree.figures(job.input(submission).doc_id), name)):
         raise HTTPException(404, "the job has no such figure")
-    return Response(picture, media_type=_FIGURE_TYPES[known[1]])
+    return picture
 
 
 def _with_page(job: JobFolder, submission: Submission, number: int) -> JobFolder:
@@ -125,14 +111,3 @@ def _result(job: JobFolder, submission: Submission, output_format: str, partial:
     _require_completed(progress, ending)
     file: IO[bytes] = job.files.fs.open(job.result(name).path, "rb")
     return file
-
-
-def _attachment(file: IO[bytes], name: str, media_type: str) -> Response:
-    def chunks() -> Iterator[bytes]:
-        with file:
-            file.seek(0)
-            while chunk := file.read(_CHUNK):
-                yield chunk
-
-    headers = {"Content-Disposition": f'attachment; filename="{name}"', "Content-Length": str(file.seek(0, 2))}
-    return StreamingResponse(chunks(), media_type=media_type, headers=headers)

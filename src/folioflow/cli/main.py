@@ -19,6 +19,7 @@ from folioflow.cli.models import models
 from folioflow.cli.parse import parse
 from folioflow.cli.serve import serve
 from folioflow.cli.status import status
+from folioflow.cli.view import view
 from folioflow.cli.vision import vision
 from folioflow.core.errors import UsageError, describe
 
@@ -29,6 +30,7 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 app.command()(parse)
 app.command()(convert)
 app.command()(inspect)
+app.command()(view)
 app.command()(changes)
 app.command()(compact)
 app.command()(serve)

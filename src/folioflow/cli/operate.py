@@ -51,7 +51,7 @@ def up(
     given = {"FOLIOFLOW_OUT": operations.out or DEFAULT_OUT, **({"FOLIOFLOW_WATCH": watch} if watch else {})}
     notes = []
     if not api.all_keys:
-        key = given["FOLIOFLOW_API_KEYS"] = kept_key(prefect_home() / "folioflow-api-key")
+        key = given["FOLIOFLOW_REVIEW_KEYS"] = kept_key(prefect_home() / "folioflow-api-key")
         notes = [f"API key: {key}", f"to open the web page with it: {api.url}/#key={key}"]
     # Only one `up` at a time can have this port, so no other live worker has this name.
     worker_name = f"{socket.gethostname()}-up-{port}"

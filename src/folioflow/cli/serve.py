@@ -8,7 +8,7 @@ import typer
 from folioflow.cli.console import say
 from folioflow.core.errors import UsageError, describe
 
-_GRACE_SECONDS = 5
+GRACE_SECONDS = 5
 
 
 def serve(
@@ -42,7 +42,7 @@ def serve(
     except Exception as error:
         raise UsageError(f"{store.url} cannot be written to ({describe(error)})") from None
     say(f"the job API and its web page are at {api.url}; results go to {store.url}")
-    uvicorn.run(app, host=api.host, port=api.port, log_level="warning", timeout_graceful_shutdown=_GRACE_SECONDS)
+    uvicorn.run(app, host=api.host, port=api.port, log_level="warning", timeout_graceful_shutdown=GRACE_SECONDS)
 
 
 def listen(host: str, port: int, option: str) -> socket.socket:

@@ -1,34 +1,45 @@
 """The library routes' dependencies: the review key's check, and the collection and document named in the path."""
 
+import asyncio
 import re
-from dataclasses import dataclass
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
 
 from folioflow.api.access import KEYED, Bearer, own_collection
 from folioflow.api.keys import Keys
+from folioflow.api.library.pages import PageCache
+from folioflow.api.library.sources import Sources
 from folioflow.config.settings import Settings
 from folioflow.core.document import Document
 from folioflow.core.errors import UsageError
 from folioflow.export.parquet import read_documents_row
+from folioflow.store.library.index import Index
 from folioflow.store.locations import Location
 from folioflow.store.results import damaged, open_output
 from folioflow.store.tree import Tree
 
 REVIEWED = KEYED | {403: "The key is not a review key", 404: "There is no such collection, document or page"}
+NO_DOCUMENT = "there is no such document"
 _DOC_ID = re.compile(r"[0-9a-z]{1,64}")
 
 
-@dataclass(frozen=True)
 class Library:
-    out: Location
-    settings: Settings
-    keys: Keys
-    has_jobs: bool
+    def __init__(self, out: Location, settings: Settings, keys: Keys, has_jobs: bool) -> None:
+        self.out, self.settings, self.keys, self.has_jobs = out, settings, keys, has_jobs
+        self.index, self.pages, self.sources = Index(out), PageCache(), Sources(out, settings)
 
     def changed(self, tree: Tree, doc_id: str) -> None:
         """Bring the lists up to date with a document that was just written. This blocks."""
+        self.index.update(tree, doc_id)
+
+    @asynccontextmanager
+    async def serving(self) -> AsyncIterator[None]:
+        yield
+        await asyncio.to_thread(self.index.close)
+        await self.sources.close()
 
 
 async def _reviewed(request: Request, bearer: Bearer) -> Library:
@@ -51,10 +62,19 @@ def _collection(collection: str, library: Reviewed) -> Tree:
 Collection = Annotated[Tree, Depends(_collection)]
 
 
-def _stored_document(doc_id: str, tree: Collection) -> tuple[Tree, Document]:
+def _doc_id(doc_id: str) -> str:
+    if not _DOC_ID.fullmatch(doc_id):
+        raise HTTPException(404, NO_DOCUMENT)
+    return doc_id
+
+
+DocId = Annotated[str, Depends(_doc_id)]
+
+
+def _stored_document(tree: Collection, doc_id: DocId) -> tuple[Tree, Document]:
     file = tree.table("documents", doc_id)
-    if not _DOC_ID.fullmatch(doc_id) or (data := file.read()) is None:
-        raise HTTPException(404, "there is no such document")
+    if (data := file.read()) is None:
+        raise HTTPException(404, NO_DOCUMENT)
     if not (row := read_documents_row(data)):
         raise HTTPException(409, str(damaged(file)))
     return tree, row
