@@ -23,6 +23,7 @@ from folioflow.store.tree import Tree
 from tests.support import s3_server
 from tests.support.archives import zipped
 from tests.support.command import COMMAND
+from tests.support.correcting import correct
 from tests.support.documents import CROPS, EXAMPLES, letter
 from tests.support.served import Served
 
@@ -44,6 +45,7 @@ def fill(bucket, scratch):
     out = ["--out", f"{BUCKET}/out"]
     # The refusal makes it exit with 1.
     subprocess.run([*COMMAND, "parse", f"{BUCKET}/in", *out], cwd=scratch, check=False)
+    correct(Tree(bucket / "out"), Input(bucket / "in/ledger.pdf", "ledger.pdf").doc_id, 1, 0, text="The early harvest.")
     for arguments in (["compact"], ["changes", "--state", "changes.db"]):
         subprocess.run([*COMMAND, *arguments, *out], cwd=scratch, check=True, stdout=subprocess.DEVNULL)
     with Served(scratch, out[1]) as served:

@@ -23,6 +23,7 @@ from folioflow.store.planning.manifest import Manifest
 from folioflow.store.planning.segments import take_snapshot
 from folioflow.store.tree import Tree
 from folioflow.store.usage import cache_stats
+from tests.support.correcting import correct, shown
 from tests.support.direct_runs import counts_of, save
 from tests.support.documents import CROPS
 from tests.support.formats import assert_kept, stored_output
@@ -50,6 +51,18 @@ def test_json_chunks_and_the_cache_open_whole(out):
     tree = Tree(out)
     assert [bool(read_record(tree, file.below(tree.cache))) for file in tree.cache.files()] == [True] * 4
     assert (cache_stats(tree).hits, cache_stats(tree).misses) == (2, 4)
+
+
+@pytest.mark.slow
+async def test_a_correction_migrates_the_output_and_applies_to_this_releases_reading(out):
+    tree, doc_id = Tree(out), documents(out.url)["ledger.pdf"]["doc_id"]
+
+    correct(tree, doc_id, 1, 0, text="The early harvest.")
+
+    files = (out / "parquet/blocks").files()
+    assert {tuple(read_table(file.read()).schema.names) for file in files} == {tuple(SCHEMAS["blocks"].names)}
+    assert (await counts_of((out.parent / "in/ledger.pdf").url, out=out.url, reprocess=True))["completed"] == 1
+    assert shown(tree, doc_id, 1, 0).text == "The early harvest."
 
 
 @pytest.mark.slow

@@ -14,9 +14,10 @@ from folioflow.export.parquet import SCHEMAS
 from folioflow.store.compaction import compact
 from folioflow.store.planning.manifest import Manifest
 from folioflow.store.tree import Tree
+from tests.support.correcting import shown, undo
 from tests.support.direct_runs import counts_of, save
 from tests.support.formats import assert_kept, stored_output
-from tests.support.runs import rows
+from tests.support.runs import documents, rows
 from tests.support.served import KEY, bearer
 
 MEMBER = "papers.zip/minutes.md"
@@ -54,6 +55,17 @@ async def test_it_opens_whole_and_nothing_is_parsed_again(out):
     # A release with other limits or formats may try the refused file again.
     assert counts.keys() <= {"unchanged", "refused"} and counts["unchanged"] >= 4
     assert changed(out) == {}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("reprocess", [False, True])
+async def test_a_stored_correction_applies_to_this_releases_reading_and_can_be_undone(out, reprocess):
+    tree, doc_id = Tree(out), documents(out.url)["ledger.pdf"]["doc_id"]
+
+    await counts_of((out.parent / "in/ledger.pdf").url, out=out.url, reprocess=reprocess)
+
+    assert shown(tree, doc_id, 1, 0).text == "The early harvest."
+    assert undo(tree, doc_id, 1, 0).text == "The first harvest."
 
 
 @pytest.mark.slow
