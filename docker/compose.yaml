@@ -87,6 +87,7 @@ services:
     environment:
       <<: *environment
       PUBLIC_API_KEY: ${PUBLIC_API_KEY:?set it in .env}
+      FOLIOFLOW_REVIEW_KEYS: ${FOLIOFLOW_REVIEW_KEYS:-}
     ports: ["${APP_PORT:-8080}:8080"]
     stop_grace_period: 45s
     depends_on:

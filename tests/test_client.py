@@ -1,9 +1,12 @@
 import httpx
 import pytest
 
-from folioflow.client import ApiError, Client, Job
+from folioflow.client import ApiError, Client, ConflictError, Job
+from folioflow.core.document import Page
 from folioflow.core.errors import RefusedError, ServiceError
+from folioflow.store.corrections.blocks import versioned
 from tests.support.documents import EXAMPLES, letter
+from tests.support.reading import block
 
 JOB = {
     **dict.fromkeys(Job.model_fields, 0),
@@ -107,3 +110,38 @@ def test_waiting_reports_each_change_once_and_stops_at_its_timeout(script, clien
         client.wait("a", timeout=30, on_progress=seen.append)
 
     assert (len(seen), script.now) == (1, pytest.approx(30))
+
+
+def test_a_repeated_save_knows_its_own_first_try_from_another_reviewers(script, client):
+    read, ours, theirs = versioned(
+        Page(number=1, blocks=[block("1B0"), block("180", reader="person"), block("130", reader="person")])
+    ).blocks
+
+    def conflict(current):
+        return httpx.Response(409, json={"detail": "it has changed", "current": current.model_dump()})
+
+    script += [httpx.ReadError("reset"), conflict(ours)]
+    assert client.library().correct("d", 1, 0, read, text="180") == ours
+
+    for before, current, changes in (
+        ([httpx.ReadError("reset")], theirs, {"text": "180"}),
+        ([httpx.ReadError("reset")], theirs, {}),
+        ([], ours, {"text": "180"}),
+    ):
+        script += [*before, conflict(current)]
+        with pytest.raises(ConflictError, match="it has changed") as refusal:
+            client.library().correct("d", 1, 0, read, **changes)
+        assert refusal.value.current == current
+
+
+def test_a_list_that_may_be_incomplete_is_asked_for_again_until_patience_ends(script, client):
+    def overview(indexing, count):
+        collections = [{"name": "default", "documents": count, "needs_review": 0}]
+        return httpx.Response(200, json={"indexing": indexing, "has_jobs": False, "collections": collections})
+
+    script += [overview(True, 1), overview(False, 2)]
+    assert client.collections()[0].documents == 2
+
+    script += [overview(True, 1)] * 1000
+    with pytest.raises(TimeoutError, match="still indexing"):
+        client.collections()

@@ -1,7 +1,8 @@
-"""The Python client of the job API. It imports nothing heavier than httpx and pydantic."""
+"""The Python client of the job API and the library. It imports nothing heavier than httpx and pydantic."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from time import monotonic, sleep
 from typing import Any, Self
@@ -11,13 +12,17 @@ import httpx
 from pydantic_core import from_json, to_json
 
 from folioflow.api.jobs.wire import Job, JobList, Member, OutputFormat
+from folioflow.api.library.client import Library
+from folioflow.api.library.wire import FromIndex, Overview
 from folioflow.config.options import Read
 from folioflow.core.backoff import Backoff
 from folioflow.core.document import Page
 from folioflow.core.errors import FolioflowError, ServiceError, describe
 from folioflow.parser.formats import IMAGES, Format, sniff
+from folioflow.store.corrections.blocks import ConflictError, VersionedBlock
+from folioflow.store.library.answers import CollectionSummary
 
-__all__ = ["ApiError", "Client", "Job", "JobError", "Member"]
+__all__ = ["ApiError", "Client", "ConflictError", "Job", "JobError", "Library", "Member"]
 
 FIRST_DELAY, LONGEST_DELAY = 0.5, 15.0
 _FIRST_POLL, _LONGEST_POLL = 0.1, 2.0
@@ -150,12 +155,33 @@ class Client:
     def erase(self, job: Job | str) -> None:
         self._call("DELETE", f"{_url(job)}/data")
 
-    def _call(self, method: str, path: str, **request: Any) -> bytes:
+    def collections(self) -> list[CollectionSummary]:
+        """List the library's collections. This needs a review key."""
+        return Overview.model_validate_json(self._list("/library")).collections
+
+    def library(self, collection: str = "default") -> Library:
+        return Library(self._call, self._list, collection)
+
+    def _list(self, path: str, **query: Any) -> bytes:
+        """Get a list from the library's index, and ask again while the server says that it may be incomplete."""
+        params = {name: value for name, value in query.items() if value is not None}
+        backoff = Backoff(FIRST_DELAY, _LONGEST_POLL, seconds=self._patience)
+        while FromIndex.model_validate_json(answer := self._call("GET", path, params=params)).indexing:
+            if (pause := backoff.next_pause(None)) is None:
+                raise TimeoutError("the server is still indexing the output")
+            sleep(pause)
+        return answer
+
+    def _call(
+        self, method: str, path: str, is_saved: Callable[[VersionedBlock], bool] | None = None, **request: Any
+    ) -> bytes:
         """Send a request with retries, and return the response body.
 
         A submission that may have reached the server is not retried, because that could create a second job.
+        A repeated save can conflict with its own first try, which `is_saved` tells from another reviewer's.
         """
         backoff, is_repeatable = Backoff(FIRST_DELAY, LONGEST_DELAY, seconds=self._patience), method != "POST"
+        is_repeat = False
         while True:
             retry_after = None
             try:
@@ -166,15 +192,28 @@ class Client:
             else:
                 if reply.is_success:
                     return reply.content
+                if conflict := _conflict(reply):
+                    if is_repeat and is_saved and conflict.current and is_saved(conflict.current):
+                        return to_json(conflict.current)
+                    raise conflict
                 failure, retry_after = ApiError(reply.status_code, _detail(reply)), reply.headers.get("Retry-After")
                 is_transient = reply.status_code in _NOT_TAKEN or (is_repeatable and reply.status_code in _PROXY_FAILED)
             if not is_transient or (pause := backoff.next_pause(retry_after)) is None:
                 raise failure
             sleep(pause)
+            is_repeat = True
 
 
 def _url(job: Job | Member | str) -> str:
     return "/jobs/" + quote(job if isinstance(job, str) else job.job_id, safe="")
+
+
+def _conflict(reply: httpx.Response) -> ConflictError | None:
+    """Return the error for a save that was refused. No other refusal has a `current` block."""
+    with suppress(ValueError, KeyError, TypeError):
+        current = reply.json()["current"]
+        return ConflictError(_detail(reply), current and VersionedBlock.model_validate(current))
+    return None
 
 
 def _detail(reply: httpx.Response) -> str:

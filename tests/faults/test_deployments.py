@@ -190,6 +190,7 @@ def test_up_parses_what_lands_in_a_folder_or_is_sent_and_stops_cleanly(stack, tm
         job = client.submit(letter(tmp_path / "b.pdf", "Sent in."))
         os.kill(child_of(up.pid, "folioflow serve"), signal.SIGKILL)
         assert "Sent in." in client.markdown(client.wait(job))
+        assert [found.name for found in client.library().documents(text="dropped in")] == ["a.pdf"]
     up.send_signal(signal.SIGINT)
 
     assert up.wait(120) == 0
