@@ -1,24 +1,39 @@
-"""Chromium, from the PATH, what it shows, and a photo to give it."""
+"""Chromium and Firefox, from the PATH, what they show, and a photo to give them."""
 
 import shutil
-from contextlib import contextmanager
 
 import numpy as np
 import PIL.Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 # A name that leads to this machine, but that the browser does not trust as it does localhost.
 OTHER_HOST = "folioflow.test"
+_FIREFOX_SETTINGS = {
+    "app.update.enabled": False,
+    "datareporting.policy.dataSubmissionEnabled": False,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "network.dns.disabled": True,
+    "network.proxy.type": 0,
+    "toolkit.telemetry.enabled": False,
+    # Firefox has no permission for this. It lets a test read the clipboard.
+    "dom.events.testing.asyncClipboard": True,
+}
 
 
-@contextmanager
-def chromium():
+def chromium(playwright):
     path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     assert path, "Chromium is not on the PATH"
     args = [*_QUIET, "--no-proxy-server", f"--host-resolver-rules=MAP {OTHER_HOST} 127.0.0.1"]
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path, args=args) as browser:
-        yield browser
+    return playwright.chromium.launch(executable_path=path, args=args)
+
+
+def firefox(playwright):
+    """Firefox as it is released, driven over WebDriver BiDi."""
+    path = shutil.which("firefox-esr") or shutil.which("firefox")
+    assert path, "Firefox is not on the PATH"
+    return playwright.firefox.launch(channel="moz-firefox", executable_path=path, firefox_user_prefs=_FIREFOX_SETTINGS)
 
 
 def completed(page):
