@@ -1,8 +1,11 @@
+import uuid
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.browser import chromium, firefox
-from tests.support.served import KEY
+from tests.support.served import KEY, Viewed
+from tests.support.shelved import Shelf
 
 expect.set_options(timeout=60_000)
 
@@ -36,25 +39,53 @@ def _browser(request):
 
 
 @pytest.fixture
-def visit(_browser, served):
-    """Opens a tab. No tab may raise an error, break the policy, open an alert or ask another host."""
+def _open_tab(_browser):
+    """No tab may raise an error, break the policy, open an alert or ask another host."""
     faults, contexts = [], []
 
-    def visit(job=None, key=KEY, **options):
+    def open_tab(server, key, address, **options):
         contexts.append(_browser.new_context(permissions=["clipboard-read", "clipboard-write"], **options))
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.on("dialog", lambda dialog: faults.append(dialog))
         page.on("console", lambda message: "Failed to load" in message.text or faults.append(message.text))
-        page.on("request", lambda request: served.url in request.url or faults.append(request.url))
-        page.goto(f"{served.url}/#key={key}" if key else served.url)
+        page.on("request", lambda request: server.url in request.url or faults.append(request.url))
         if key:
+            page.goto(f"{server.url}/#key={key}")
             expect(page.locator("#app")).to_be_visible()
-        if job:
-            page.goto(f"{served.url}/#{job.status_url}")
+        if address or not key:
+            page.goto(f"{server.url}/#{address}" if address else server.url)
         return page
 
-    yield visit
+    yield open_tab
     for context in contexts:
         context.close()
     assert faults == []
+
+
+@pytest.fixture
+def visit(_open_tab, served):
+    """Opens a tab on `folioflow serve`."""
+    return lambda job=None, key=KEY, **options: _open_tab(served, key, job and job.status_url, **options)
+
+
+@pytest.fixture(scope="session")
+def library(tmp_path_factory):
+    """`folioflow view`."""
+    folder = tmp_path_factory.mktemp("library")
+    Shelf(folder / "out", folder, "default").put("first.pdf", ["The first."])
+    with Viewed(folder) as viewed:
+        yield viewed
+    assert "Traceback" not in viewed.log.read_text()
+
+
+@pytest.fixture
+def shelf(library, tmp_path):
+    """A collection of the test's own in that library."""
+    return Shelf(library.out, tmp_path / "sources", f"test-{uuid.uuid4().hex[:8]}")
+
+
+@pytest.fixture
+def browse(_open_tab, library):
+    """Opens a tab on that library, at an address such as `/library/default`."""
+    return lambda address=None, server=library, key=KEY, **options: _open_tab(server, key, address, **options)

@@ -1,4 +1,4 @@
-// What can be done with a job: cancel, rerun, copy, download, erase.
+// What can be done with a job: cancel, rerun, copy, download, erase. A document is only copied or downloaded.
 import { json, request } from "./api.js";
 import { copy } from "./clipboard.js";
 import { ask, byId, element, reporting, toast } from "./dom.js";
@@ -10,7 +10,6 @@ const ENDINGS = { markdown: "md", json: "json", zip: "zip" };
 export function showActions(job, jobList, limits) {
   const hasEnded = job.completed_at !== null;
   const isCompleted = job.status === "completed";
-  const results = resultUrls(job);
   // A member is cancelled and erased with its job.
   const isMember = Boolean(job.container_id);
 
@@ -22,12 +21,7 @@ export function showActions(job, jobList, limits) {
     // An empty box says "All pages", but to the server no pages means the job's own.
     await rerun(job, read, pages || (job.pages && "1-"));
   });
-  offer(byId("copy"), results.markdown, () => copy(request(results.markdown).then((reply) => reply.text()), "Markdown"));
-  byId("show-downloads").hidden = !Object.keys(results).length;
-  for (const button of byId("downloads").children) {
-    const { result } = button.dataset;
-    offer(button, results[result], () => download(results[result], `${stem(job.filename)}.${ENDINGS[result]}`));
-  }
+  showDownloads(job.filename, resultUrls(job));
   offer(byId("erase"), hasEnded && !isMember, async () => {
     byId("erase-name").textContent = job.filename;
     if (!(await ask("confirm-erase"))) return;
@@ -36,6 +30,15 @@ export function showActions(job, jobList, limits) {
     location.hash = "#/";
     toast("The job was erased.");
   });
+}
+
+export function showDownloads(name, results) {
+  offer(byId("copy"), results.markdown, () => copy(request(results.markdown).then((reply) => reply.text()), "Markdown"));
+  byId("show-downloads").hidden = !Object.keys(results).length;
+  for (const button of byId("downloads").children) {
+    const { result } = button.dataset;
+    offer(button, results[result], () => download(results[result], `${stem(name)}.${ENDINGS[result]}`));
+  }
   byId("actions").hidden = false;
 }
 

@@ -1,20 +1,42 @@
-// The page's address: a job, and a place in it, as in `#/jobs/ID?page=47&block=3`.
+// The page's address. Its path is that of the API, and its query has a list's filters and a place in a result:
+// `#/jobs/ID?page=47&block=3`, `#/library/NAME?flag=unreadable` or `#/library/NAME/documents/ID?page=47&block=3`.
 
+const JOB = /^\/jobs\/([0-9a-f]{32}(?:-\d+)?)$/;
+const LIBRARY = /^\/library(?:\/([\w%][\w%.-]*)(?:\/documents\/(\w+))?)?\/?$/;
+const PLACE = ["page", "block", "anchor", "box"];
 // Browsers refuse to change the address as often as a fast scroll changes the page.
 const SETTLE_MILLISECONDS = 150;
 let timer;
 
-/** Returns the job's id, if there is one, and the place as `URLSearchParams`. */
+export const collectionUrl = (name) => `/library/${encodeURIComponent(name)}`;
+
+/** Returns the address's `path` and `query`, and the ids that it has. `listUrl` is the path of a collection. */
 export function readAddress() {
-  clearTimeout(timer);
-  const [, id, query] = location.hash.match(/^#\/jobs\/([0-9a-f]{32}(?:-\d+)?)(?:\?(.*))?$/) ?? [];
-  return { id, place: new URLSearchParams(query) };
+  const [, path, query] = location.hash.match(/^#?([^?]*)\??(.*)$/);
+  const [, jobId] = path.match(JOB) ?? [];
+  const [isLibrary, collection, docId] = path.match(LIBRARY) ?? [];
+  const listUrl = collection && `/library/${collection}`;
+  return { path: path.replace(/\/$/, ""), query: new URLSearchParams(query), jobId, isLibrary: Boolean(isLibrary), listUrl, docId };
 }
 
-/** Writes the place into the address, with no new entry in the history. */
-export function writePlace(jobUrl, place) {
-  const query = String(new URLSearchParams(place));
-  const write = () => location.hash.split("?")[0] === `#${jobUrl}` && history.replaceState(null, "", `#${jobUrl}${query && "?"}${query}`);
+/** Makes an address from a path and a query. `changes` are set in that query, or removed from it if they are empty. */
+export function addressOf(path, query, changes = {}) {
+  const made = new URLSearchParams(query);
+  for (const [name, value] of Object.entries(changes)) {
+    if (value || value === 0) made.set(name, value);
+    else made.delete(name);
+  }
+  return `#${path}${made.size ? "?" : ""}${made}`;
+}
+
+/** Writes the place into the address, with no new entry in the history. It is dropped if the address changes first. */
+export function writePlace(url, place) {
+  const before = location.hash;
+  const write = () => {
+    const { path, query } = readAddress();
+    const changes = Object.fromEntries(PLACE.map((name) => [name, place[name]]));
+    if (path === url && location.hash === before) history.replaceState(null, "", addressOf(url, query, changes));
+  };
   clearTimeout(timer);
   timer = setTimeout(write, SETTLE_MILLISECONDS);
 }

@@ -1,5 +1,5 @@
 // Requests to the job API. Paths are relative, so that the page works behind a proxy's prefix too.
-import { pause } from "./dom.js";
+import { pause, setText } from "./dom.js";
 import { sentence } from "./words.js";
 
 const KEY = "folioflow-key";
@@ -47,6 +47,17 @@ export async function request(path, options = {}) {
 }
 
 export const json = async (path, options) => (await request(path, options)).json();
+
+/** Runs `load`, and puts its error into the element `problem`. After an outage, it runs again once the server is back. */
+export async function recovering(load, problem, signal) {
+  try {
+    await load();
+  } catch (error) {
+    if (signal.aborted) return;
+    setText(problem, error.isOutage ? `${error.message} Trying again.` : error.message);
+    if (error.isOutage) addEventListener("server-back", () => recovering(load, problem, signal), { once: true, signal });
+  }
+}
 
 /**
  * Uploads a file with XMLHttpRequest, because `fetch` cannot report upload progress.

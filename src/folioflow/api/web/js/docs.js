@@ -1,7 +1,9 @@
 // The list of routes and their answers, made from the server's OpenAPI description.
-import { element } from "./dom.js";
+import { byId, element } from "./dom.js";
 
 const { paths, components } = await (await fetch("openapi.json")).json();
+// `folioflow view` has only the library.
+byId("submitting").hidden = !paths["/parse"];
 
 function typeOf(schema = {}) {
   if (schema.$ref) return schema.$ref.split("/").at(-1);

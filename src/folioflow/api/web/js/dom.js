@@ -44,4 +44,9 @@ export function ask(id) {
   return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
 }
 
+export const isTyping = ({ target }) => target.matches("input:not([type=radio], [type=checkbox]), textarea, select, dialog *");
+
+/** Returns the key of an event that may be a shortcut. AltGr, which some keyboards need for brackets, comes as Ctrl with Alt. */
+export const shortcut = (event) => (isTyping(event) || event.metaKey || event.ctrlKey !== event.altKey ? null : event.key);
+
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));

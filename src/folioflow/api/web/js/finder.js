@@ -6,7 +6,7 @@ const AT_ONCE = 4;
 // A keyboard's quotes and hyphen stand for the typeset ones too.
 const ALIKE = { "'": "['‘’]", '"': '["“”]', "-": "[-‐‑–−]" };
 
-function patternOf(phrase) {
+export function patternOf(phrase) {
   const escaped = phrase.normalize().replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
   return new RegExp(escaped.replace(/['"-]/g, (sign) => ALIKE[sign]).replace(/\s+/g, "\\s+"), "giu");
 }
@@ -66,7 +66,7 @@ export function startFinder(viewer) {
   return () => (phrase = null);
 }
 
-function highlight(block, pattern) {
+export function highlight(block, pattern) {
   block.querySelector("table")?.dispatchEvent(new CustomEvent("show-match", { detail: pattern }));
   const texts = document.createTreeWalker(block, NodeFilter.SHOW_TEXT);
   const ranges = [];

@@ -1,32 +1,19 @@
 // The open job: polling it until it ends, and showing its status.
 import { showActions } from "./actions.js";
 import { json } from "./api.js";
-import { byId, element, pause, setText } from "./dom.js";
+import { byId, pause, setText } from "./dom.js";
 import { showFacts } from "./facts.js";
 import { showMembers } from "./members.js";
 import { explain } from "./refusals.js";
-import { Viewer } from "./viewer.js";
+import { openResult, showName } from "./result.js";
 import { share, state } from "./words.js";
 
 const FIRST_POLL = 200;
 const LONGEST_POLL = 1000;
-const NAME_END = 16;
-let open;
-
-export function closeJob() {
-  open?.abort();
-  byId("job").hidden = true;
-  document.title = "folioflow";
-}
 
 /** Shows a job, and returns its viewer. */
 export function openJob(id, jobList, limits) {
-  const viewer = new Viewer(`/jobs/${id}`, (open = new AbortController()).signal);
-  for (const part of ["job-name", "job-state", "job-problem", "facts"]) byId(part).textContent = "";
-  for (const part of ["actions", "tools", "progress", "members", "container"]) byId(part).hidden = true;
-  byId("members").querySelector("ul").replaceChildren();
-  byId("job").hidden = false;
-  byId("job-name").focus();
+  const viewer = openResult(`/jobs/${id}`, { href: "#/", ariaLabel: "All jobs" });
   follow(id, viewer, jobList, limits);
   return viewer;
 }
@@ -59,14 +46,7 @@ async function follow(id, viewer, jobList, limits) {
 }
 
 function showHeader(job) {
-  document.title = `${job.filename} · folioflow`;
-  byId("job-name").title = job.filename;
-  if (byId("job-name").textContent !== job.filename) {
-    // A long name is cut in the middle, since names often differ only at the end.
-    const letters = [...job.filename];
-    const parts = [letters.slice(0, -NAME_END), letters.slice(-NAME_END)];
-    byId("job-name").replaceChildren(...parts.map((part) => element("span", {}, part.join(""))));
-  }
+  showName(job.filename);
   byId("job-state").dataset.status = job.status;
   setText(byId("job-state"), state(job, true));
   setText(byId("job-problem"), job.error ? explain(job.error, false) : "");

@@ -1,7 +1,7 @@
 // All of a job's pages, and moving among them.
 import { blockAt, writePlace } from "./address.js";
-import { byId, reporting } from "./dom.js";
-import { startFinder } from "./finder.js";
+import { byId, isTyping, reporting, shortcut } from "./dom.js";
+import { highlight, patternOf, startFinder } from "./finder.js";
 import { Images } from "./images.js";
 import { PageData } from "./page-data.js";
 import { Pictures } from "./pictures.js";
@@ -42,7 +42,12 @@ export class Viewer {
   /** Goes to the place that the address names, as soon as there are pages. */
   open(place) {
     this.#wanted = this.spreads.length ? null : place;
-    if (this.spreads.length && place.size) reporting(() => this.goToPlace(place))();
+    if (!this.spreads.length || !place.size) return;
+    reporting(async () => {
+      const block = await this.goToPlace(place);
+      // The library's search for a text leads here.
+      if (block && place.get("text")) highlight(block, patternOf(place.get("text")));
+    })();
   }
 
   /** Goes to a page, and chooses the block that the place names. Resolves with that block's element. */
@@ -152,16 +157,13 @@ export class Viewer {
   }
 
   #press(event) {
-    const isTyping = event.target.matches("input:not([type=radio], [type=checkbox]), dialog *");
     // The browser's own search sees only the pages that are drawn. Pressing the keys again still opens it.
-    const isSearch = event.key === "f" ? event.ctrlKey || event.metaKey : event.key === "/" && !isTyping;
+    const isSearch = event.key === "f" ? event.ctrlKey || event.metaKey : event.key === "/" && !isTyping(event);
     if (isSearch && event.target !== byId("find") && !event.target.closest("dialog")) {
       event.preventDefault();
       byId("find").focus();
       return byId("find").select();
     }
-    // AltGr, which some keyboards need for brackets, comes as Ctrl with Alt.
-    if (isTyping || event.metaKey || event.ctrlKey !== event.altKey) return;
     return {
       n: () => this.#stepper.toFlagged(1),
       p: () => this.#stepper.toFlagged(-1),
@@ -172,7 +174,7 @@ export class Viewer {
       c: () => event.target.closest(".block")?.querySelector(".copy").click(),
       z: () => byId("zoom").click(),
       "?": () => byId("keys").showModal(),
-    }[event.key]?.();
+    }[shortcut(event)]?.();
   }
 }
 

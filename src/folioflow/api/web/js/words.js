@@ -1,6 +1,6 @@
 // Formatting numbers, job states and flags for display.
 
-export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const size = (bytes) => (bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} KB` : `${(bytes / 1e6).toFixed(1)} MB`);
 
@@ -29,6 +29,15 @@ export function state(job, isLong) {
   }[job.status];
   return [stage, selection, job.read === "fast" && "fast"].filter(Boolean).join(" · ");
 }
+
+/** Says how a document of the library stands. */
+export function documentState({ status, page_count }) {
+  const name = { partial: "Partly read" }[status] ?? sentence(status);
+  return page_count && status !== "refused" ? `${name}, ${counted(page_count, "page")}` : name;
+}
+
+export const outdated = (count) => `${counted(count, "correction")} no longer ${count === 1 ? "applies" : "apply"}`;
+export const cause = (text) => sentence(text).replace(/(?<![.!?])$/, ".");
 
 export function moment(seconds) {
   const date = new Date(seconds * 1000);
@@ -65,5 +74,6 @@ const DOUBTS = {
   vlm_failed: `The request to the VLM failed. ${INSTEAD}`,
 };
 
+export const FLAGS = [...Object.keys(DOUBTS), ...Object.keys(NOTES)];
 export const needsReview = (flag) => !(flag in NOTES);
 export const reason = (flag) => NOTES[flag] ?? DOUBTS[flag] ?? sentence(flag.replaceAll("_", " "));

@@ -1,0 +1,167 @@
+// A collection's documents, a page of them at a time.
+import { addressOf, collectionUrl } from "../address.js";
+import { json, recovering } from "../api.js";
+import { byId, pause, reporting, setText, shortcut } from "../dom.js";
+import { counted } from "../words.js";
+import { collectionState, fetchCollections, isForbidden, markCollection } from "./collections.js";
+import { filtersOf, showFilters, stopTyping } from "./filters.js";
+import { countQueue, startQueue } from "./queue.js";
+import { drawRow } from "./row.js";
+
+const PAGE_ROWS = 50;
+const POLL_MILLISECONDS = 5000;
+const INDEXING_MILLISECONDS = 1000;
+let [showing, shownUrl, shownQuery, openedId] = [];
+
+export function closeList() {
+  showing?.abort();
+  stopTyping();
+  byId("library").hidden = true;
+}
+
+export function showList({ listUrl, query }) {
+  showing?.abort();
+  const { signal } = (showing = new AbortController());
+  const isNew = byId("library").hidden || listUrl !== shownUrl;
+  byId("library").hidden = false;
+  if (listUrl !== shownUrl) clear();
+  // Typing or paging keeps the focus where it is.
+  if (isNew && !byId("filters").contains(document.activeElement)) byId("collection-name").focus({ preventScroll: true });
+  addEventListener("keydown", reporting(press), { signal });
+  recovering(() => follow(listUrl, query, isNew, signal).catch(explainRefusal), byId("library-problem"), signal);
+}
+
+/** Shows the list, and again whenever the counts show that a run or a reviewer has changed the collection. */
+async function follow(listUrl, query, isNew, signal) {
+  byId("documents").ariaBusy = "true";
+  const url = listUrl ?? (await firstCollection(signal));
+  shownUrl = url;
+  markCollection(url);
+  showFilters(url, query);
+  const load = (isBack) => loadDocuments(url, filtersOf(query, { withOffset: true }), isBack, signal);
+  let isIndexing = await load(isNew);
+  let counts = await loadHeader(url, signal);
+  for (;;) {
+    await pause(isIndexing ? INDEXING_MILLISECONDS : POLL_MILLISECONDS);
+    signal.throwIfAborted();
+    if (document.hidden) continue;
+    const before = counts;
+    counts = await loadHeader(url, signal);
+    if (isIndexing || counts !== before) isIndexing = await load(false);
+  }
+}
+
+async function firstCollection(signal) {
+  for (;;) {
+    const { collections, indexing } = await fetchCollections(signal);
+    byId("filters").hidden = !collections.length;
+    if (collections.length) return collectionUrl(collections[0].name);
+    if (!indexing) setText(byId("listed").firstChild, "There are no results here yet.");
+    await pause(indexing ? INDEXING_MILLISECONDS : POLL_MILLISECONDS);
+  }
+}
+
+function clear() {
+  for (const part of ["collection-state", "library-problem", "documents"]) byId(part).textContent = "";
+  for (const part of ["start-queue", "pager", "other-key", "clear-filters"]) byId(part).hidden = true;
+  byId("collection-name").textContent = "Library";
+  byId("listed").firstChild.textContent = "Loading…";
+  byId("filters").hidden = false;
+  shownUrl = null;
+}
+
+function explainRefusal(error) {
+  if (error.name === "AbortError" || error.isOutage) throw error;
+  for (const part of [byId("listed").firstChild, byId("documents")]) part.textContent = "";
+  byId("pager").hidden = true;
+  byId("other-key").hidden = !isForbidden(error);
+  byId("filters").hidden = isForbidden(error);
+  throw isForbidden(error) ? new Error("The library is shown only to a review key, and yours is not one.") : error;
+}
+
+/** Resolves with the counts that it shows. */
+async function loadHeader(url, signal) {
+  const [{ collections }, left] = await Promise.all([fetchCollections(signal), countQueue(url, signal)]);
+  const collection = collections.find(({ name }) => collectionUrl(name) === url);
+  if (!collection) return;
+  document.title = `${collection.name} · folioflow`;
+  byId("collection-name").textContent = collection.name;
+  byId("collection-state").textContent = collectionState(collection);
+  byId("start-queue").hidden = !left;
+  byId("start-queue").firstChild.textContent = `Review ${counted(left, "block")}`;
+  return `${collectionState(collection)} ${left}`;
+}
+
+/** Resolves with whether the server is still reading the library, so that the list may be incomplete. */
+async function loadDocuments(url, query, isBack, signal) {
+  const { total, documents, indexing } = await json(`${url}/documents?${query}&limit=${PAGE_ROWS}`, { signal });
+  const offset = Number(query.get("offset"));
+  const last = Math.ceil(total / PAGE_ROWS);
+  const pageAt = (number) => addressOf(url, query, { offset: (Math.max(1, Math.min(number, last)) - 1) * PAGE_ROWS || null });
+  // The list has become shorter since the address was made.
+  if (offset && !documents.length && !indexing) location.replace(pageAt(last));
+  showPager(Math.floor(offset / PAGE_ROWS) + 1, last, pageAt);
+
+  const isFiltered = filtersOf(query).size > 0;
+  const range = last > 1 ? `${(offset + 1).toLocaleString()}–${(offset + documents.length).toLocaleString()} of ` : "";
+  const none = isFiltered ? "No document matches" : "This collection has no documents";
+  const more = indexing ? " so far. The library is still being read…" : "";
+  setText(byId("listed").firstChild, (total ? range + counted(total, "document") : none) + more);
+  Object.assign(byId("clear-filters"), { href: `#${url}`, hidden: !isFiltered });
+  byId("library-problem").textContent = "";
+  showRows(documents, url, query, isBack);
+  return indexing;
+}
+
+function showPager(number, last, pageAt) {
+  byId("pager").hidden = last < 2;
+  Object.assign(byId("earlier"), { href: pageAt(number - 1), ariaDisabled: number === 1 });
+  Object.assign(byId("later"), { href: pageAt(number + 1), ariaDisabled: number === last });
+  if (document.activeElement !== byId("list-page")) byId("list-page").value = number;
+  Object.assign(byId("list-page"), { max: last, onchange: ({ target }) => (location.hash = pageAt(Math.round(target.value))) });
+  byId("list-pages").textContent = `of ${last.toLocaleString()}`;
+}
+
+/** Draws the rows. The focus stays on its document, and goes to the one that was open on the way back from it. */
+function showRows(documents, url, query, isBack) {
+  const focused = document.activeElement;
+  const focusedId = isBack && focused === byId("collection-name") ? openedId : focused.closest("#documents li")?.dataset.id;
+  const isOther = `${url}?${query}` !== shownQuery;
+  shownQuery = `${url}?${query}`;
+  byId("documents").replaceChildren(...documents.map((doc) => drawRow(doc, url, query)));
+  byId("documents").ariaBusy = null;
+  if (isOther) byId("library").scrollTop = 0;
+  const link = links().find((each) => each.parentNode.dataset.id === focusedId) ?? (focused.isConnected ? null : links()[0]);
+  link?.focus({ preventScroll: !isBack });
+}
+
+const links = () => [...byId("documents").querySelectorAll("a")];
+
+function step(direction) {
+  const all = links();
+  all[Math.max(0, all.indexOf(document.activeElement) + direction)]?.focus();
+}
+
+function press(event) {
+  const isOnRow = byId("documents").contains(event.target);
+  // The way from a search field into its results.
+  const key = event.key === "ArrowDown" && event.target.type === "search" && event.target.form ? "j" : shortcut(event);
+  const turn = (link) => byId("pager").hidden || byId(link).click();
+  const action = {
+    j: () => step(1),
+    k: () => step(-1),
+    ...(isOnRow && { ArrowDown: () => step(1), ArrowUp: () => step(-1) }),
+    "]": () => turn("later"),
+    "[": () => turn("earlier"),
+    "/": () => byId("filters").elements.name.select(),
+    q: () => startQueue(shownUrl),
+    "?": () => byId("keys").showModal(),
+  }[key];
+  if (!action || !shownUrl) return;
+  event.preventDefault();
+  return action();
+}
+
+byId("documents").addEventListener("click", ({ target }) => (openedId = target.closest("li")?.dataset.id));
+byId("list-page").onfocus = ({ target }) => target.select();
+byId("start-queue").onclick = reporting(() => startQueue(shownUrl));
