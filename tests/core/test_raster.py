@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from folioflow.core.geometry import Box
-from folioflow.core.raster import blobs, long_runs, once_per_page, shrink
+from folioflow.core.raster import Turn, blobs, long_runs, once_per_page, shrink
 
 
 def inverter():
@@ -25,6 +25,14 @@ def rendered(tone):
     page = np.full((4, 6), tone, np.uint8)
     page.flags.writeable = False
     return page
+
+
+def test_a_rendered_page_is_tilted_once_and_only_its_last_tilt_is_kept():
+    page = rendered(5)
+    first = weakref.ref(Turn.of(page, 2).image(page))
+    assert Turn.of(page, 2).image(page) is first()
+    assert Turn.of(page, 40).image(page).shape == Turn.of(page, 40).upright_size[::-1]
+    assert first() is None
 
 
 def test_a_rendered_page_is_worked_on_once_and_callers_may_change_their_result():

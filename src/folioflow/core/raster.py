@@ -22,6 +22,7 @@ MAX_PAGE_PIXELS = 40_000_000
 INK_CONTRAST = 32
 _BAR_SAMPLES = 12
 _QUARTER_TURNS = {90.0: cv2.ROTATE_90_COUNTERCLOCKWISE, 180.0: cv2.ROTATE_180, 270.0: cv2.ROTATE_90_CLOCKWISE}
+_RESULTS: dict[int, dict[object, tuple[object, Image]]] = {}
 
 
 def bounds(image: Image) -> Box:
@@ -42,28 +43,36 @@ def cut(image: Image, box: Box) -> Image:
     return patch if patch.size else image[:0, :0]
 
 
-def once_per_page(compute: Callable[[Image], Image]) -> Callable[[Image], Image]:
-    """Keep a function's result for as long as its image lives, if that is a rendered page. Each caller gets a copy.
+def _kept(image: Image, name: object, compute: Callable[[], Image], version: object = None) -> Image:
+    """Keep a result for as long as its image lives, if that is a rendered page. Another version replaces it.
 
-    A rendered page is known by being read-only, which also means that the result stays true.
+    A rendered page is known by being read-only, which also means that the result stays true. The result is then too.
     """
-    results: dict[int, Image] = {}
+    if image.flags.writeable or not image.flags.c_contiguous:
+        return compute()
+    if id(image) not in _RESULTS:
+        weakref.finalize(image, _RESULTS.pop, id(image), None)
+    results = _RESULTS.setdefault(id(image), {})
+    if name not in results or results[name][0] != version:
+        results[name] = version, compute()
+        results[name][1].flags.writeable = False
+    return results[name][1]
+
+
+def once_per_page(compute: Callable[[Image], Image]) -> Callable[[Image], Image]:
+    """Compute a function only once for a rendered page. Each caller gets a copy."""
 
     @wraps(compute)
     def cached(image: Image) -> Image:
-        if image.flags.writeable or not image.flags.c_contiguous:
-            return compute(image)
-        if id(image) not in results:
-            results[id(image)] = compute(image)
-            weakref.finalize(image, results.pop, id(image), None)
-        return results[id(image)].copy()
+        result = _kept(image, compute, lambda: compute(image))
+        return result if result.flags.writeable else result.copy()
 
     return cached
 
 
-@once_per_page
 def grey(image: Image) -> Image:
-    return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+    """The image in grey. That of a rendered page is shared, and so is read-only."""
+    return _kept(image, grey, lambda: cv2.cvtColor(image, cv2.COLOR_RGB2GRAY))
 
 
 def resize(image: Image, width: float, height: float) -> Image:
@@ -90,12 +99,17 @@ def ink_of(image: Image) -> Image:
 
 def blobs(mask: Image) -> list[Box]:
     """The bounding box of each connected component of a mask."""
-    if not cv2.hasNonZero(mask):
-        return []
-    contours, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    return list(map(Box._make, blob_edges(mask).tolist()))
+
+
+def blob_edges(mask: Image) -> Image:
+    """Like `blobs`, as an array of N × 4 edges."""
+    contours = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0] if cv2.hasNonZero(mask) else ()
     # A hole's contour runs the other way round. Asking OpenCV for the nesting is slow if there are many holes.
-    outer = (cv2.boundingRect(contour) for contour in contours if cv2.contourArea(contour, oriented=True) <= 0)
-    return [Box(x, y, x + width, y + height) for x, y, width, height in outer]
+    outer = [cv2.boundingRect(contour) for contour in contours if cv2.contourArea(contour, True) <= 0]
+    edges = np.array(outer, int).reshape(-1, 4)
+    edges[:, 2:] += edges[:, :2]
+    return edges
 
 
 @dataclass(frozen=True)
@@ -124,6 +138,10 @@ class Turn:
     def image(self, image: Image) -> Image:
         if self.degrees % 90 == 0:
             return cv2.rotate(image, _QUARTER_TURNS[self.degrees]) if self.degrees else np.ascontiguousarray(image)
+        # A tilted scan is needed upright for its words, for its layout and for the model.
+        return _kept(image, Turn, lambda: self._warped(image), version=self)
+
+    def _warped(self, image: Image) -> Image:
         return cv2.warpAffine(
             image, self._matrix, self.upright_size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
         )

@@ -71,6 +71,8 @@ class Word:
     index: int = 0
     """Its position in the page's original word order."""
     marks: tuple[Mark, ...] = ()
+    only_text: bool = False
+    """OCR read all of its ink as letters or digits, so no tick box is hidden in it."""
     tags: tuple[Tag, ...] = ()
     """The structure elements that hold it, outermost first. Empty if the PDF has no tags."""
 

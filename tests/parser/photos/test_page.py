@@ -8,7 +8,7 @@ from folioflow.parser.content import PageContent
 from folioflow.parser.photos.page import read_page
 from tests.support.documents import CROPS, PROSE, Pdf
 from tests.support.reading import blocks_of, parse_drawn, texts_of
-from tests.support.scans import photograph
+from tests.support.scans import photograph, to_photo
 
 pytestmark = pytest.mark.slow
 SIZE = (1000, 1300)
@@ -26,6 +26,13 @@ def test_a_photographed_page_is_straightened(tmp_path, desk):
 
     assert (paragraph.text, texts_of(table.table)) == (PROSE, CROPS)
     assert table.box == pytest.approx((0.2, 0.34, 0.82, 0.47), abs=0.02)
+
+
+def test_a_page_on_white_whose_lines_are_level_is_straightened_by_its_margins():
+    matrix = to_photo(page(), [(0.15, 0.05), (0.85, 0.05), (1, 0.95), (0, 0.95)], SIZE)
+    photo = cv2.warpPerspective(page(), matrix, SIZE, borderValue=(255, 255, 255))
+
+    assert read_page(PageContent(photo), vision_for()).warp
 
 
 def test_text_beside_the_page_is_kept(tmp_path):

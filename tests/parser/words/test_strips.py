@@ -44,3 +44,19 @@ def test_short_words_of_narrow_letters_do_not_make_the_others_look_too_wide(line
     words, _ = words_of(strip, np.array(corners(Box(0, 0, width, height)), float), reading)
 
     assert [word.text for word in words if word.confidence] == line.split()
+
+
+@pytest.mark.parametrize(
+    ("text", "first_letter", "confidence", "only_text"),
+    [("yes", 0, 0.99, True), ("ye", 1, 0.99, False), ("Oye", 0, 0.99, False), ("yes", 0, 0.8, False)],
+    ids=["plain", "a skipped shape", "a round capital", "unsure"],
+)
+def test_a_word_is_only_text_if_no_box_can_be_hidden_in_it(text, first_letter, confidence, only_text):
+    strip = np.full((48, 100, 3), 255, np.uint8)
+    for x in (14, 40, 66):
+        cv2.rectangle(strip, (x, 12), (x + 20, 34), (0, 0, 0), 2)
+    reading = LineReading(text, [0.24, 0.5, 0.76][first_letter:], [confidence] * len(text))
+
+    (word,), _ = words_of(strip, np.array(corners(Box(0, 0, 100, 48)), float), reading)
+
+    assert word.only_text == only_text

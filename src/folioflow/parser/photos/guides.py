@@ -38,13 +38,20 @@ def find_guides(words: Sequence[Word], image: Image) -> list[Guide]:
     if not words:
         return []
     em = median(word.size for word in words)
+    rules = (ends for ends in _rules(words, image, em) if math.dist(*ends) > _MIN_LENGTH * em)
+    return [*text_guides(words), *(Guide(ends, _PRECISION * em, is_rule=True) for ends in rules)]
+
+
+def text_guides(words: Sequence[Word]) -> list[Guide]:
+    """Find the lines and margins of the text."""
+    if not words:
+        return []
+    em = median(word.size for word in words)
     lines = np.array([_ends(line) for line in lines_as_read(words)])
     along = (lines[:, 1] - lines[:, 0]).sum(axis=0)
     along /= max(1, np.hypot(*along))
     of_text = [*lines, *_margins(lines, along, em), *_margins(lines[:, ::-1], along, em)]
-    guides = [Guide(ends, _PRECISION * em) for ends in of_text]
-    guides += [Guide(ends, _PRECISION * em, is_rule=True) for ends in _rules(words, image, em)]
-    return [guide for guide in guides if math.dist(*guide.ends) > _MIN_LENGTH * em]
+    return [Guide(ends, _PRECISION * em) for ends in of_text if math.dist(*ends) > _MIN_LENGTH * em]
 
 
 def _ends(line: Sequence[Word]) -> Image:

@@ -10,9 +10,9 @@ from folioflow.core.geometry import Box, corners
 from folioflow.core.raster import Image, bounds, cut, grey, ink_of, snap
 from folioflow.models.vision.seam import Vision
 from folioflow.parser.content import UNREADABLE, PageContent, Word
-from folioflow.parser.photos.guides import Guide, find_guides
+from folioflow.parser.photos.guides import Guide, find_guides, text_guides
 from folioflow.parser.photos.outline import Outline, find_outline
-from folioflow.parser.photos.perspective import fit_perspective
+from folioflow.parser.photos.perspective import are_square, fit_perspective
 from folioflow.parser.photos.warp import Warp
 from folioflow.parser.words.ocr import ocr_words
 from folioflow.parser.words.page import read_words
@@ -25,6 +25,9 @@ _MAX_TILT, _LEVEL = 3.0, 0.4
 _PRINT_CONTRAST = 70
 # The share of the characters that must be read again on the straightened page.
 _MIN_KEPT = 0.97
+# The grey level of a scan's paper, and the least share of its rim and of its printed part that have it.
+_WHITE, _WHITE_RIM, _WHITE_PAPER = 245, 0.8, 0.5
+_SAMPLE_STEP = 8
 
 
 class Reading(NamedTuple):
@@ -41,7 +44,8 @@ def read_page(content: PageContent, vision: Vision, languages: Sequence[str] = (
     """
     if content.words or not (frame := _photo_frame(content)):
         return Reading(content, read_words(content, vision, languages))
-    outline = find_outline(cut(content.image, frame))
+    is_white = _is_white(content.image, frame)
+    outline = None if is_white else find_outline(cut(content.image, frame))
     kept, edges = np.array(corners(frame), float), []
     if outline:
         precision = _EDGE_PRECISION * max(frame.width, frame.height)
@@ -54,6 +58,9 @@ def read_page(content: PageContent, vision: Vision, languages: Sequence[str] = (
         ):
             return straight
     plain = Reading(content, read_words(content, vision, languages))
+    # Rules are slow to find, and a white page whose lines and margins are square is a scan.
+    if is_white and are_square(text_guides(plain.words), frame):
+        return plain
     guides = find_guides(plain.words, content.image)
     if guides and (is_cropped or fit_perspective([*guides, *edges], frame).has_keystone):
         straight = _straightened(content, [*guides, *edges], frame, kept, vision, languages)
@@ -75,6 +82,14 @@ def _photo_frame(content: PageContent) -> Box | None:
         if inner.area and np.count_nonzero(ink) == np.count_nonzero(cut(ink, frame.grow(2)))
         else bounds(content.image)
     )
+
+
+def _is_white(image: Image, frame: Box) -> bool:
+    """Whether both the picture's rim and the paper among its print are white, so that no desk shows."""
+    white = cut(grey(image), frame)[::_SAMPLE_STEP, ::_SAMPLE_STEP] >= _WHITE
+    x, y, width, height = cv2.boundingRect((~white).view(np.uint8))
+    rim = np.concatenate([white[0], white[-1], white[:, 0], white[:, -1]])
+    return bool(width and rim.mean() > _WHITE_RIM and white[y : y + height, x : x + width].mean() > _WHITE_PAPER)
 
 
 def _has_text_outside(outline: Outline, photo: Image, vision: Vision) -> bool:

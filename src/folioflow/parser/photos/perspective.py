@@ -65,13 +65,7 @@ class _Family(NamedTuple):
 def fit_perspective(guides: Sequence[Guide], frame: Box) -> Perspective:
     """Find the perspective that most guides agree with. `frame` is the place of the whole photo."""
     diagonal = math.hypot(frame.width, frame.height)
-    ends = (np.array([guide.ends for guide in guides]).reshape(-1, 2, 2) - (frame.cx, frame.cy)) / diagonal
-    steps = (ends[:, 1] - ends[:, 0]) @ (1, 1j)
-    # Four times a guide's angle is the same for all four directions.
-    turn = float(np.angle((abs(steps) ** 2 * np.exp(4j * np.angle(steps))).sum())) / 4
-    rotation = np.array([[math.cos(turn), math.sin(turn)], [-math.sin(turn), math.cos(turn)]])
-    ends = ends @ rotation.T
-    level, upright = _family(ends, guides, diagonal), _family(ends[..., ::-1], guides, diagonal)
+    turn, level, upright = _families(guides, frame)
     if level.lengths.sum() >= upright.lengths.sum():
         a, b = _fit(level, 0)
         c, d = _fit(upright, -a)
@@ -88,12 +82,33 @@ def fit_perspective(guides: Sequence[Guide], frame: Box) -> Perspective:
         1,
     )
     to_middle = np.eye(3)
-    to_middle[:2] = rotation @ [[1, 0, -frame.cx], [0, 1, -frame.cy]] / diagonal
+    to_middle[:2] = _rotation(turn) @ [[1, 0, -frame.cx], [0, 1, -frame.cy]] / diagonal
     return Perspective(
         np.diag([diagonal, diagonal, 1]) @ np.linalg.inv(to_photo) @ to_middle,
         _converges(level, (a, b), flat) or _converges(upright, (c, d), -flat),
         math.degrees(turn + math.atan(flat)),
     )
+
+
+def are_square(guides: Sequence[Guide], frame: Box) -> bool:
+    """Whether a rotation explains so many of the guides, in both directions, that they suggest no perspective."""
+    families = _families(guides, frame)[1:]
+    return all(family.support(0, 0) >= (1 - _MIN_GAIN) * family.lengths.sum() for family in families)
+
+
+def _families(guides: Sequence[Guide], frame: Box) -> tuple[float, _Family, _Family]:
+    """Return the guides' mean rotation in radians, and the level and the upright ones with that undone."""
+    diagonal = math.hypot(frame.width, frame.height)
+    ends = (np.array([guide.ends for guide in guides]).reshape(-1, 2, 2) - (frame.cx, frame.cy)) / diagonal
+    steps = (ends[:, 1] - ends[:, 0]) @ (1, 1j)
+    # Four times a guide's angle is the same for all four directions.
+    turn = float(np.angle((abs(steps) ** 2 * np.exp(4j * np.angle(steps))).sum())) / 4
+    ends = ends @ _rotation(turn).T
+    return turn, _family(ends, guides, diagonal), _family(ends[..., ::-1], guides, diagonal)
+
+
+def _rotation(turn: float) -> Image:
+    return np.array([[math.cos(turn), math.sin(turn)], [-math.sin(turn), math.cos(turn)]])
 
 
 def _family(ends: Image, guides: Sequence[Guide], diagonal: float) -> _Family:

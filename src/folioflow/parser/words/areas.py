@@ -11,6 +11,7 @@ from folioflow.core.geometry import Box, merge_touching
 from folioflow.core.raster import (
     INK_CONTRAST,
     Image,
+    blob_edges,
     blobs,
     bounds,
     clear,
@@ -58,7 +59,7 @@ def _straight_lines(image: Image) -> Image:
 
 def clusters_of(ink: Image) -> list[Cluster]:
     """Cluster the marks (connected components) that are large enough to be letters. Returns each area and its marks."""
-    found = np.array(blobs(ink)).reshape(-1, 4)
+    found = blob_edges(ink)
     sides = found[:, 2:] - found[:, :2]
     marks = found[(sides.min(axis=1) >= 4) & (sides.max(axis=1) >= 7)]
     if not marks.size:
@@ -103,19 +104,16 @@ def _text_direction(patch: Image, marks: Sequence[Box]) -> int:
 
     Text merges into fewer pieces when it is smeared along its lines than across them.
     """
-    smear = max(3, round(0.45 * median(min(mark.width, mark.height) for mark in marks)))
-    across, down = (
-        sum(
-            piece.width * piece.height > 20
-            for piece in blobs(cv2.morphologyEx(patch, cv2.MORPH_CLOSE, np.ones(shape, np.uint8)))
-        )
-        for shape in ((1, smear), (smear, 1))
-    )
-    length = sum(
-        mark.width - mark.height
-        for mark in marks
-        if max(mark.width, mark.height) > 2.5 * min(mark.width, mark.height) > 20
-    )
+    sides = [(x1 - x0, y1 - y0) for x0, y0, x1, y1 in marks]
+    thickness = median(map(min, sides))
+    # At a usual resolution, many letters have merged into words already.
+    runs = [width > height for width, height in sides if 0.4 * max(width, height) > min(width, height) >= thickness]
+    if sum(runs) > max(3, len(marks) / 20, 0.9 * len(runs)):
+        return 1
+    smear = max(3, round(0.45 * thickness))
+    smeared = (cv2.morphologyEx(patch, cv2.MORPH_CLOSE, np.ones(shape, np.uint8)) for shape in ((1, smear), (smear, 1)))
+    across, down = (sum((x1 - x0) * (y1 - y0) > 20 for x0, y0, x1, y1 in blob_edges(mask).tolist()) for mask in smeared)
+    length = sum(width - height for width, height in sides if max(width, height) > 2.5 * min(width, height) > 20)
     if across + 2 < 0.7 * down or (length > 100 and across <= down):
         return 1
     return -1 if down + 2 < 0.7 * across or (length < -100 and down <= across) else 0

@@ -1,9 +1,11 @@
 """Turning a recognised line into words with boxes, measured from the line's pixels."""
 
 import math
+import operator
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from functools import cache
 from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
@@ -11,7 +13,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from folioflow.core.geometry import Box, corners, merge_spans, union
+from folioflow.core.geometry import Box, corners, union
 from folioflow.core.raster import Image, blobs, cut, cut_upright, grey, long_runs, resize, snap
 from folioflow.core.text import is_unspaced
 from folioflow.models.vision.seam import LINE_HEIGHT, LineReading, Vision
@@ -34,6 +36,11 @@ _MARGIN = 0.15
 _WIDEST_SPACE = 1.5
 # An unreadable line that is shorter than this, in ems and in letters, is taken for a speck or an ornament.
 _MIN_UNREADABLE = 3
+_WORD, _BAND = re.compile(r"\S+"), re.compile(b"\x01+")
+# A word or a number that neither starts nor ends with what OCR makes of a box, a radio button, a tick or a cross.
+_PLAIN = re.compile(r"""[("“]?(?![DOQVX0])(?:[A-Za-zà-ž][-'’a-zà-ž]+|\d[\d,.]*[1-9]%?)[)"”]?[,.;:?]?""")
+# The confidence that such a word needs, and in ems, the most that the middles of its characters are apart.
+_SURE, _WIDEST_PITCH = 0.9, 1.0
 _HAS_ASCENDER, _HAS_DESCENDER = re.compile(r"[^acegmnopqrsuvwxyz\W]|[()\[\]/%]"), re.compile(r"[gjpqy()\[\]@çµ]")
 
 
@@ -82,6 +89,7 @@ class _Span(NamedTuple):
     start: float
     end: float
     confidence: float
+    only_text: bool = False
 
 
 def words_of(strip: Image, quad: Image, reading: LineReading) -> tuple[list[Word], float]:
@@ -106,7 +114,8 @@ def words_of(strip: Image, quad: Image, reading: LineReading) -> tuple[list[Word
     elif is_noise or not reading.text.strip():
         spans = [whole._replace(confidence=confidence)] if length > _MIN_UNREADABLE else []
     else:
-        spans = _spans(_with_gaps_marked(reading, [union(run).cx / width for run in skipped]), columns, width, size)
+        reading = _with_gaps_marked(reading, [union(run).cx / width for run in skipped]) if skipped else reading
+        spans = _spans(reading, columns, width, size)
         gappy = _with_letters_skipped(spans, size)
         if len(gappy) >= max(3, 0.5 * len(spans)):
             spans = [_Span(UNREADABLE, spans[0].start, spans[-1].end, 0.0)]
@@ -115,12 +124,14 @@ def words_of(strip: Image, quad: Image, reading: LineReading) -> tuple[list[Word
     along, across = (quad[1] - quad[0]) / width, (quad[3] - quad[0]) / height
     angle = math.degrees(math.atan2(along[1], along[0])) % 360
     page_size = size * math.hypot(*across)
-    words = []
-    for text, start, end, sureness in spans:
-        x, y = (quad[0] + along * (start + end) / 2 + across * (baseline - 0.3 * size)).tolist()
-        sides = ((end - start) * math.hypot(*along) / 2, page_size / 2)
-        box = Box(x, y, x, y).grow(*(sides[::-1] if round(angle / 90) % 2 else sides))
-        words.append(Word(text, box, page_size, angle, reader="ocr", confidence=sureness))
+    ends = np.array([span.start + span.end for span in spans], along.dtype)[:, None]
+    middles = (quad[0] + along * ends / 2 + across * (baseline - 0.3 * size)).tolist()
+    words, zoom, is_sideways = [], math.hypot(*along), round(angle / 90) % 2
+    for (text, start, end, sureness, only_text), (x, y) in zip(spans, middles, strict=True):
+        sides = ((end - start) * zoom / 2, page_size / 2)
+        dx, dy = sides[::-1] if is_sideways else sides
+        box = Box(x - dx, y - dy, x + dx, y + dy)
+        words.append(Word(text, box, page_size, angle, reader="ocr", confidence=sureness, only_text=only_text))
     outline = int(np.count_nonzero(body[1:] != body[:-1]) + np.count_nonzero(body[:, 1:] != body[:, :-1]))
     return words, 2 * int(np.count_nonzero(body)) / max(1, outline) / size
 
@@ -149,6 +160,7 @@ def _with_letters_skipped(spans: Sequence[_Span], size: float) -> list[_Span]:
     ]
 
 
+@cache
 def _letter_width(letter: str) -> float:
     """In ems, in a usual typeface."""
     return _LETTER_WIDTHS.get(letter, 0.67 if letter.isupper() else 0.52)
@@ -159,7 +171,7 @@ def _strokes(strip: Image) -> Image:
     dark = cv2.threshold(grey(strip), 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
     rim = np.concatenate([dark[0], dark[-1], dark[:, 0], dark[:, -1]])
     strokes = 1 - dark if np.count_nonzero(rim) / rim.size + np.count_nonzero(dark) / dark.size > 1 else dark
-    level, upright = _rules(strokes), _rules(cv2.transpose(strokes))
+    level, upright = _rules(strokes), _rules(strokes.T)
     strokes[_sums(strokes, 1) / strokes.shape[1] > 0.9] = 0
     strokes[:, _sums(strokes, 0) / len(strokes) > 0.95] = 0
     if level is not None:
@@ -177,13 +189,15 @@ def _sums(mask: Image, axis: int) -> Image:
 def _rules(strokes: Image) -> Image | None:
     """Mark the thin lines that enter a strip at one end and leave it again, with their ragged edges, if any."""
     height, width = strokes.shape
-    if not any(_sums(end, 1).max() == _RULE_RUN for end in (strokes[:, :_RULE_RUN], strokes[:, -_RULE_RUN:])):
+    ends = strokes[:, :_RULE_RUN], strokes[:, -_RULE_RUN:]
+    if width < _RULE_RUN or not any(end.min(axis=1).max() for end in ends):
         return None
+    strokes = np.ascontiguousarray(strokes)
     rules, runs = np.zeros_like(strokes), long_runs(strokes, _RULE_RUN, 1)
     for run in blobs(runs):
-        is_thin = cut(runs, run).sum() < _RULE_RUN / 2 * run.width
         leaves = run.width == width or run.y0 == 0 or run.y1 == height
-        if is_thin and leaves and (run.x0 == 0 or run.x1 == width):
+        enters = run.x0 == 0 or run.x1 == width
+        if enters and leaves and np.count_nonzero(cut(runs, run)) < _RULE_RUN / 2 * run.width:
             cut(rules, run)[:] = cut(runs, run)
     return cv2.dilate(rules, np.ones((2 * _RULE_EDGE + 1,) * 2, np.uint8)).astype(bool)
 
@@ -191,16 +205,16 @@ def _rules(strokes: Image) -> Image | None:
 def _measure(strokes: Image, text: str) -> tuple[float, float]:
     """Estimate the baseline's row and the font size, allowing for whether the text has ascenders and descenders."""
     profile = _sums(strokes, 1)
-    rows = np.flatnonzero(profile > 0.03 * profile.max())
+    is_inked = profile > 0.03 * profile.max()
     # The detector's margin includes the tips of the neighbouring lines.
-    bands = merge_spans((row, row + 1) for row in rows.tolist()) or [(0, len(profile))]
-    top, bottom = max(bands, key=lambda band: profile[int(band[0]) : int(band[1])].sum())
+    bands = [band.span() for band in _BAND.finditer(is_inked.tobytes())] or [(0, len(profile))]
+    top, bottom = max(bands, key=lambda band: profile[band[0] : band[1]].sum())
     if not text.isascii() and 2 * sum(map(is_unspaced, text)) > len(text):
-        size = (rows[-1] + 1 - rows[0] if rows.size else bottom - top) / 0.92
+        size = (bands[-1][1] - bands[0][0]) / 0.92
         return float(len(profile) / 2 + 0.3 * size), float(size)
     # Most letters stand on the baseline, so it is where the ink falls off most sharply.
-    lower = int((top + bottom) / 2)
-    drops = profile[lower : int(bottom)] - np.append(profile, [0, 0])[lower + 2 : int(bottom) + 2]
+    lower = (top + bottom) // 2
+    drops = profile[lower:bottom] - np.append(profile, [0, 0])[lower + 2 : bottom + 2]
     baseline = min(bottom, lower + int(drops.argmax()) + 1.5) if _HAS_DESCENDER.search(text) or "," in text else bottom
     size = float(baseline - top) / (0.71 if _HAS_ASCENDER.search(text) else 0.5)
     return float(baseline), max(size, 0.3 * len(profile))
@@ -209,29 +223,27 @@ def _measure(strokes: Image, text: str) -> tuple[float, float]:
 def _spans(reading: LineReading, columns: Image, width: int, size: float) -> list[_Span]:
     """Each word with its left and right edge. Edges lie in the widest blank between two words' characters."""
     centres = [position * width for position in reading.positions]
-    groups: list[list[int]] = []
-    for i, character in enumerate(reading.text):
-        if character.isspace():
-            continue
-        if groups and groups[-1][-1] == i - 1 and centres[i] - centres[i - 1] < 1.9 * size:
-            groups[-1].append(i)
-        else:
-            groups.append([i])
+    splits = [i for i in range(1, len(centres)) if centres[i] - centres[i - 1] >= 1.9 * size]
+    parts = pairwise([0, *splits, len(centres)])
+    groups = [word.span() for first, last in parts for word in _WORD.finditer(reading.text, first, last)]
     breaks = np.flatnonzero(np.diff(columns) > 1)
     starts, ends = (columns[breaks] + 1.0).tolist(), (columns[breaks + 1] + 0.0).tolist()
     blanks = list(zip(starts, ends, strict=True))
     edges = [float(columns[0])]
     for left, right in pairwise(groups):
-        start, end = centres[left[-1]], centres[right[0]]
+        start, end = centres[left[1] - 1], centres[right[0]]
         between = blanks[bisect_right(ends, start) : bisect_left(starts, end)]
         edges += max(between, key=lambda blank: blank[1] - blank[0], default=((start + end) / 2,) * 2)
     edges.append(float(columns[-1] + 1))
-    return [
-        _Span(
-            reading.text[group[0] : group[-1] + 1],
-            start,
-            max(end, start + 1),
-            min(reading.confidences[i] for i in group),
-        )
-        for group, start, end in zip(groups, edges[::2], edges[1::2], strict=False)
-    ]
+    spans = []
+    for (first, last), start, end in zip(groups, edges[::2], edges[1::2], strict=False):
+        text, confidence = reading.text[first:last], min(reading.confidences[first:last])
+        only_text = confidence > _SURE and _is_only_text(text, centres[first:last], start, end, size)
+        spans.append(_Span(text, start, max(end, start + 1), confidence, only_text))
+    return spans
+
+
+def _is_only_text(text: str, centres: Sequence[float], start: float, end: float, size: float) -> bool:
+    """Whether a word is plain text, with no room beside or between its characters for a shape that OCR skipped."""
+    pitch = max(2 * (centres[0] - start), 2 * (end - centres[-1]), *map(operator.sub, centres[1:], centres))
+    return pitch < _WIDEST_PITCH * size and bool(_PLAIN.fullmatch(text))

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from folioflow.core.geometry import Box
-from folioflow.core.raster import Image, blobs, clear, cut, grey, ink_of, snap
+from folioflow.core.raster import Image, blob_edges, clear, cut, grey, ink_of, snap
 from folioflow.parser.content import Word
 from folioflow.parser.words.ticks.copies import copies_of
 from folioflow.parser.words.ticks.shapes import Shape, may_be_outline, shape_of
@@ -57,12 +57,14 @@ def find_candidates(text: Sequence[Word], words: Sequence[Word], image: Image) -
     def is_level_with(box: Box) -> Image:
         return np.asarray(abs(middles - box.cy) < max(box.height, small) / 2)
 
-    pieces, rows = blobs(ink), np.unique(middles)
-    x0, y0, x1, y1 = np.array(pieces).reshape(-1, 4).T
+    searched = ink.copy()
+    clear(searched, [word.box for word in text if word.only_text], 0, 0)
+    pieces, rows = blob_edges(searched), np.unique(middles)
+    x0, y0, x1, y1 = pieces.T
     is_sized = (np.minimum(x1 - x0, y1 - y0) >= _MIN_BARE * small) & (np.maximum(x1 - x0, y1 - y0) < _JOINED * small)
     centres, reach = (y0 + y1) / 2, np.maximum(y1 - y0, small) / 2
     is_in_row = rows.searchsorted(centres + reach) > rows.searchsorted(centres - reach, "right")
-    extents = list(compress(pieces, is_sized & is_in_row))
+    extents = [Box(*piece) for piece in pieces[is_sized & is_in_row].tolist()]
     for shape, extent in _shapes(extents, small, image, ink):
         level = compress(text, is_level_with(extent))
         others = (w for w in level if w.box.width > extent.width + small / 2 or not extent.holds(w.box))
