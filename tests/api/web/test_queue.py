@@ -1,6 +1,5 @@
 """Reviewing a whole collection, from the queue to the change feed."""
 
-
 import pytest
 from playwright.sync_api import expect
 
