@@ -39,7 +39,8 @@ function refusal(status, body) {
 }
 
 export async function request(path, options = {}) {
-  const reply = await fetch(`.${path}`, { ...options, headers: { Authorization: authorization() } }).catch((error) => {
+  const headers = { Authorization: authorization(), ...options.headers };
+  const reply = await fetch(`.${path}`, { ...options, headers }).catch((error) => {
     throw error.name === "AbortError" ? error : unreachable();
   });
   if (!reply.ok) throw refusal(reply.status, await reply.json().catch(() => null));

@@ -3,12 +3,15 @@ import { element, styled } from "./dom.js";
 import { marked } from "./marks.js";
 import { formula, isLatex } from "./maths.js";
 import { drawTable } from "./tables.js";
-import { needsReview, READERS, reason, sentence } from "./words.js";
+import { kindName, needsReview, READERS, reason } from "./words.js";
 
 const PICTURES = ["figure", "chart", "seal"];
 const percent = (share) => `${100 * share}%`;
 const isFlagged = (block) => block.flags.some(needsReview);
-const classes = (base, block) => `${base} ${block.kind}${isFlagged(block) ? " flagged" : ""}`;
+
+function classes(base, block) {
+  return [base, block.kind, isFlagged(block) && "flagged", block.version && "editable", block.corrected && "corrected"].filter(Boolean).join(" ");
+}
 
 export function drawRegion(block) {
   const [x0, y0, x1, y1] = block.box;
@@ -27,8 +30,8 @@ export function drawBlock(block, page) {
   return element(
     "div",
     { className: classes("block", block), tabIndex: 0 },
-    // Show a flagged block's crop above its text, so that the two are easy to compare.
-    (isPicture || isFlagged(block)) && crop(block, page),
+    // Show a flagged block's crop above its text, so that the two are easy to compare. Another's shows while it is edited.
+    (isPicture || isFlagged(block) || block.version) && crop(block, page),
     content(block, isPicture),
     reasons(block),
     about(block),
@@ -80,7 +83,8 @@ function crop(block, page) {
 
 function about(block) {
   const reader = READERS[block.reader] && `${READERS[block.reader]}, ${Math.round(100 * block.confidence)}%`;
-  const facts = [sentence(block.kind.replace("_", " ")), block.continues && "continued", reader, block.anchor];
+  const by = block.reader === "person" ? "reviewed by a person" : reader;
+  const facts = [kindName(block.kind), block.continues && "continued", by, block.anchor];
   const copy = element("button", { className: "quiet copy", tabIndex: -1, disabled: !block.text }, "Copy");
-  return element("div", { className: "about" }, facts.filter(Boolean).join(" · "), copy);
+  return element("div", { className: "about" }, element("span", {}, facts.filter(Boolean).join(" · ")), copy);
 }

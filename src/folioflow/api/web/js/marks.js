@@ -7,9 +7,9 @@ const TAGS = { bold: "strong", italic: "em", code: "code", struck: "del" };
 const SAFE_LINK = /^(https?|ftp|mailto|tel):/i;
 const STRIKE = "~~";
 
-/** Returns the nodes for a block's or a cell's text. Only marks from a file's own markup are shown. */
+/** Returns the nodes for a block's or a cell's text. Only marks from a file's own markup, or in a reviewed block, are shown. */
 export function marked({ text, spans }, reader) {
-  if (reader !== "native" || !spans.length) return withMaths(text, reader);
+  if (!["native", "person"].includes(reader) || !spans.length) return withMaths(text, reader);
   // Spans count code points, and JavaScript's strings count UTF-16 units.
   const letters = [...text];
   for (const { start, end } of spans.filter((span) => span.style === "struck")) {

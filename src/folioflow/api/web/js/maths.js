@@ -16,7 +16,7 @@ export function loadMaths() {
 }
 
 const hasFormula = ({ spans }) => spans.some((span) => span.style === "formula");
-export const isLatex = (block) => block.kind === "formula" && ["vlm", "native"].includes(block.reader);
+export const isLatex = (block) => block.kind === "formula" && (["vlm", "native"].includes(block.reader) || hasFormula(block));
 export const hasMaths = (block) => block.reader === "vlm" || isLatex(block) || [block, ...(block.table?.cells ?? [])].some(hasFormula);
 
 /** Typesets a formula, or shows its LaTeX source if KaTeX cannot. */

@@ -2,6 +2,8 @@
 import { json } from "./api.js";
 import { underHeader, withWholeTables } from "./tables.js";
 
+const placed = (block, index) => ({ ...block, index, anchors: [block.anchor] });
+
 export class PageData {
   #pages = new Map();
 
@@ -22,12 +24,16 @@ export class PageData {
     this.#pages.delete(number);
   }
 
-  /** Like `get`, but a table that continues from earlier is put under its header. */
+  async replace(number, index, block) {
+    (await this.get(number)).blocks[index] = placed(block, index);
+  }
+
+  /** Like `get`, but a table that continues from earlier is put under its header. Its block as it was is then `stored`. */
   async withHeaders(number) {
     const page = await this.get(number);
     const complete = async (block) => {
       const head = block.continues && block.table?.header_rows === 0 && (await this.#tableStart(number, block.index));
-      return head ? { ...block, table: underHeader(block.table, head) } : block;
+      return head ? { ...block, table: underHeader(block.table, head), stored: block } : block;
     };
     return { ...page, blocks: await Promise.all(page.blocks.map(complete)) };
   }
@@ -42,7 +48,6 @@ export class PageData {
 
   async #fetch(number) {
     const page = await json(`${this.jobUrl}/pages/${number}`, { signal: this.signal });
-    const blocks = page.blocks.map((block, index) => ({ ...block, index, anchors: [block.anchor] }));
-    return { ...page, blocks: withWholeTables(blocks) };
+    return { ...page, blocks: withWholeTables(page.blocks.map(placed)) };
   }
 }

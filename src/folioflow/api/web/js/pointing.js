@@ -40,6 +40,8 @@ export function link(region, block, read) {
   }
   region.onpointermove = () => {
     clearTimeout(dwell);
+    // Someone who is typing may point at the image to read it.
+    if (document.activeElement.closest(".editor")) return;
     dwell = setTimeout(() => revealBeside(region, block), DWELL_MILLISECONDS);
   };
   makeChoosable(block, read, mark);

@@ -1,6 +1,7 @@
 // Getting an API key that the server accepts.
 import { authorization, json, key } from "./api.js";
 import { byId, toast } from "./dom.js";
+import { discardDrafts } from "./editing/drafts.js";
 
 /** Asks for a key until the server accepts one. Resolves with the server's limits, or null if it has no jobs. */
 export async function signIn() {
@@ -11,7 +12,7 @@ export async function signIn() {
       if (key.get()) {
         const limits = await json("/limits").catch(withoutJobs);
         byId("sign-in").hidden = true;
-        byId("sign-out").onclick = () => signOut("#/");
+        byId("sign-out").onclick = () => discardDrafts() && signOut("#/");
         byId("other-key").onclick = () => signOut(location.hash);
         addEventListener("key-refused", () => location.reload());
         return limits;

@@ -13,8 +13,8 @@ export class Spread {
   #drawn;
   #fullImage;
 
-  constructor(number, data, images, signal) {
-    Object.assign(this, { number, data, images, signal });
+  constructor(number, data, images, signal, editor) {
+    Object.assign(this, { number, data, images, signal, editor });
     this.image = element("img", { alt: `Page ${number}`, draggable: false });
     this.regions = element("div", { ariaHidden: "true" });
     this.sheet = styled(element("div", { className: "sheet" }, this.image, this.regions), { "--ratio": A4 });
@@ -55,6 +55,22 @@ export class Spread {
     return this.#loading;
   }
 
+  /** Draws the whole page again. */
+  reload() {
+    this.#loading = null;
+    return this.load();
+  }
+
+  async redraw(index) {
+    const page = await this.data.withHeaders(this.number);
+    // Without KaTeX a formula shows as its source.
+    if (hasMaths(page.blocks[index])) await loadMaths().catch(() => {});
+    const [region, block] = this.#drawPair(page.blocks[index], page);
+    this.#drawn = null;
+    this.regions.children[index]?.replaceWith(region);
+    this.blocks[index]?.replaceWith(block);
+  }
+
   /** Frees the full-size image. Hundreds of them would use too much memory. */
   dropImage() {
     if (!this.#fullImage) return;
@@ -81,11 +97,16 @@ export class Spread {
     if (!page.blocks.length) return this.#say("hint", "This page is blank.");
     if (JSON.stringify(page) === this.#drawn) return;
     this.#drawn = JSON.stringify(page);
-    const regions = page.blocks.map(drawRegion);
-    const blocks = page.blocks.map((block) => drawBlock(block, page));
-    page.blocks.forEach((block, index) => link(regions[index], blocks[index], block));
-    this.regions.replaceChildren(...regions);
-    this.result.replaceChildren(...blocks);
+    const pairs = page.blocks.map((block) => this.#drawPair(block, page));
+    this.regions.replaceChildren(...pairs.map(([region]) => region));
+    this.result.replaceChildren(...pairs.map(([, block]) => block));
+  }
+
+  #drawPair(read, page) {
+    const [region, block] = [drawRegion(read), drawBlock(read, page)];
+    link(region, block, read);
+    this.editor?.attach(block, read, this);
+    return [region, block];
   }
 
   #say(className, text) {

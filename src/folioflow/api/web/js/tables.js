@@ -16,6 +16,9 @@ export function drawTable({ table: { rows, columns, header_rows, cells }, reader
   const rest = element("p", { className: "rest hint" }, count, more);
   let [row, next, skipped] = [0, 0, 0];
 
+  // Editing starts in the cell that was last clicked or found.
+  const note = (cell) => Object.assign(table.dataset, { rowsBelow: rows - 1 - cell.row, column: cell.column });
+
   function drawRows(cellCount) {
     for (const enough = next + cellCount; row < rows && next < enough; row++) {
       const line = body.appendChild(element("tr"));
@@ -23,7 +26,7 @@ export function drawTable({ table: { rows, columns, header_rows, cells }, reader
         const cell = cells[next];
         const spans = { rowSpan: cell.row_span, colSpan: cell.column_span, dir: "auto" };
         const className = cell.text.length <= SHORT_LETTERS ? "short" : "";
-        line.append(element(row < header_rows ? "th" : "td", { ...spans, className }, marked(cell, reader)));
+        line.append(element(row < header_rows ? "th" : "td", { ...spans, className, onclick: () => note(cell) }, marked(cell, reader)));
       }
     }
     count.textContent = `${(row - skipped).toLocaleString()} of ${rows.toLocaleString()} rows. Copy and Download give them all.`;
@@ -34,6 +37,7 @@ export function drawTable({ table: { rows, columns, header_rows, cells }, reader
   /** Skips ahead to the first row that holds a phrase, if that is not drawn yet. */
   function showMatch({ detail: pattern }) {
     const match = cells.find((cell) => cell.text.search(pattern) >= 0);
+    if (match) note(match);
     if (!match || match.row < row) return;
     if (match.row > row) body.append(element("tr", {}, element("td", { colSpan: columns, className: "hint" }, "⋮")));
     [row, next, skipped] = [match.row, cells.findIndex((cell) => cell.row === match.row), skipped + match.row - row];
@@ -64,12 +68,15 @@ export function underHeader(table, { header_rows, cells }) {
   return { ...table, rows: header_rows + table.rows, header_rows, cells: [...clipped, ...body] };
 }
 
-/** Joins the pieces in which a sheet's long table is stored. It changes the blocks that it is given. */
+/**
+ * Joins the pieces in which a sheet's long table is stored. It changes the blocks that it is given.
+ * Pieces that can be corrected stay apart, since each has its own version.
+ */
 export function withWholeTables(blocks) {
   const kept = [];
   for (const block of blocks) {
     const whole = kept.at(-1);
-    if (block.reader === "native" && block.continues && block.table && whole?.table) extend(whole, block);
+    if (block.reader === "native" && !block.version && block.continues && block.table && whole?.table) extend(whole, block);
     else kept.push(block);
   }
   return kept;

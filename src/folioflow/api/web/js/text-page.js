@@ -11,8 +11,8 @@ export class TextPage {
   isNear = false;
   #loading;
 
-  constructor(number, data, pictures, signal) {
-    Object.assign(this, { number, data, pictures, signal });
+  constructor(number, data, pictures, signal, editor) {
+    Object.assign(this, { number, data, pictures, signal, editor });
     this.result = element("div", { className: "result" });
     this.element = element("section", { className: "spread" }, element("h2", {}, `Page ${number}`), this.result);
   }
@@ -37,9 +37,23 @@ export class TextPage {
     return this.#loading;
   }
 
+  /** Draws the whole page again. */
+  reload() {
+    this.#loading = null;
+    return this.load();
+  }
+
+  async redraw(index) {
+    const block = (await this.data.withHeaders(this.number)).blocks[index];
+    // Without KaTeX a formula shows as its source.
+    if (hasMaths(block)) await loadMaths().catch(() => {});
+    this.blocks[index]?.replaceWith(this.#draw(block));
+  }
+
   async #loadBlocks() {
     try {
-      const { blocks } = await this.data.get(this.number);
+      const { blocks, error } = await this.data.withHeaders(this.number);
+      if (error) return this.#say("problem", `This page could not be read: ${error}`);
       if (!blocks.length) return this.#say("hint", "This page is blank.");
       if (blocks.some(hasMaths)) await loadMaths();
       this.result.replaceChildren();
@@ -58,6 +72,7 @@ export class TextPage {
   #draw(block) {
     const drawn = drawTextBlock(block, block.image && this.pictures.draw(block));
     makeChoosable(drawn, block);
+    this.editor?.attach(drawn, block, this);
     return drawn;
   }
 

@@ -1,6 +1,7 @@
 // All of a job's pages, and moving among them.
 import { blockAt, writePlace } from "./address.js";
 import { byId, isTyping, reporting, shortcut } from "./dom.js";
+import { Editor } from "./editing/editor.js";
 import { highlight, patternOf, startFinder } from "./finder.js";
 import { Images } from "./images.js";
 import { PageData } from "./page-data.js";
@@ -19,8 +20,10 @@ export class Viewer {
   #forgetSearch;
   #stepper = new Stepper(this);
 
-  constructor(jobUrl, signal) {
+  /** With `editing`, the blocks can be corrected. See `Editor`. */
+  constructor(jobUrl, signal, editing) {
     Object.assign(this, { jobUrl, signal, data: new PageData(jobUrl, signal) });
+    this.editor = editing && new Editor(this, editing);
     for (const part of ["rail", "spreads"]) byId(part).replaceChildren();
   }
 
@@ -76,14 +79,14 @@ export class Viewer {
   }
 
   #build(numbers, hasImages) {
-    const { jobUrl, signal, data } = this;
+    const { jobUrl, signal, data, editor } = this;
     if (hasImages) {
       const images = new Images(jobUrl, signal);
-      this.spreads = numbers.map((number) => new Spread(number, data, images, signal));
+      this.spreads = numbers.map((number) => new Spread(number, data, images, signal, editor));
       this.#rail = new Rail(numbers, images, (number) => this.goTo(number), signal);
     } else {
       const pictures = new Pictures(jobUrl, signal);
-      this.spreads = numbers.map((number) => new TextPage(number, data, pictures, signal));
+      this.spreads = numbers.map((number) => new TextPage(number, data, pictures, signal, editor));
     }
     byId("job").classList.toggle("no-images", !hasImages);
     byId("job").classList.toggle("one-page", numbers.at(-1) === 1);

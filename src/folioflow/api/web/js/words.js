@@ -45,6 +45,12 @@ export function moment(seconds) {
   return date.toLocaleString([], isToday ? { timeStyle: "short" } : { dateStyle: "medium" });
 }
 
+export const KINDS = [
+  ...["title", "heading", "paragraph", "list_item", "table", "formula", "code", "figure", "chart", "seal"],
+  ...["caption", "footnote", "header", "footer", "page_number"],
+];
+export const kindName = (kind) => ({ header: "Page header", footer: "Page footer" })[kind] ?? sentence(kind.replace("_", " "));
+
 export const READERS = { text_layer: "text layer", ocr: "OCR", vlm: "VLM" };
 
 const NOTES = {
