@@ -7,6 +7,7 @@ Each set's results land below OUT_DIR/NAME. The set dp-bench-scans is DP-Bench's
 """
 
 import argparse
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -31,8 +32,11 @@ def rasterise(pdfs, folder, count=None):
 
 
 def parse(source, out, *options):
-    # It names what it refuses, such as a damaged attachment, and the scorers count what is missing.
-    subprocess.run([sys.executable, "-m", "folioflow", "parse", source, "--out", out, "--read", "fast", *options])
+    command = [sys.executable, "-m", "folioflow", "parse", source, "--out", out, "--read", "fast", "--json", *options]
+    counts = json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout or "{}")
+    # A refusal, such as of a damaged attachment, is no fault of the run. The scorers count what is missing.
+    if not counts or counts["failed"] or counts["partial"]:
+        sys.exit(f"{source} was not parsed whole")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
-"""The time and peak memory of a command, its child processes included. For Linux."""
+"""The processes of a benchmark: a command's time and peak memory with its children, and an S3 server. For Linux."""
 
+import os
 import re
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import NamedTuple
@@ -40,3 +41,17 @@ def _peaks(pid):
             for child in children.read_text().split():
                 peaks |= _peaks(int(child))
     return peaks
+
+
+@contextmanager
+def s3_server(log):
+    """Run moto's server as this process's S3, and that of its children. Its requests go to the file `log`."""
+    command = [sys.executable, "-m", "moto.server", "-p", "0"]
+    with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as server:
+        try:
+            while not (address := re.search(r"http://127\.0\.0\.1:\d+", log.read_text())):
+                time.sleep(0.2)
+            os.environ.update(AWS_ENDPOINT_URL=address[0], AWS_ACCESS_KEY_ID="test", AWS_SECRET_ACCESS_KEY="test")
+            yield
+        finally:
+            server.kill()

@@ -7,22 +7,18 @@ import os
 import re
 import subprocess
 import sys
-import time
 from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.corpora import reports
-from benchmarks.processes import FOLIOFLOW
+from benchmarks.processes import FOLIOFLOW, s3_server
 from folioflow.config.privacy import SWITCHES
 from folioflow.store.locations import Location
 
 
 def parse_in_bucket(files, log):
     """Return the part of the server's log that the run caused."""
-    while not (address := re.search(r"http://127\.0\.0\.1:\d+", log.read_text())):
-        time.sleep(0.2)
-    os.environ.update(AWS_ENDPOINT_URL=address[0], AWS_ACCESS_KEY_ID="test", AWS_SECRET_ACCESS_KEY="test")
     store = Location.of("s3://bench").fs
     store.mkdir("bench")
     store.pipe({f"bench/in/{file.name}": file.read_bytes() for file in files})
@@ -33,13 +29,8 @@ def parse_in_bucket(files, log):
 
 def main(count):
     os.environ.update(SWITCHES, AWS_EC2_METADATA_DISABLED="true")
-    with TemporaryDirectory() as scratch, (log := Path(scratch, "log")).open("w") as errors:
-        files = reports(Path(scratch, "in"), count, 1).iterdir()
-        with subprocess.Popen([sys.executable, "-m", "moto.server", "-p", "0"], stdout=errors, stderr=errors) as server:
-            try:
-                logged = parse_in_bucket(files, log)
-            finally:
-                server.kill()
+    with TemporaryDirectory() as scratch, s3_server(log := Path(scratch, "log")):
+        logged = parse_in_bucket(reports(Path(scratch, "in"), count, 1).iterdir(), log)
     requests = re.findall(r"(GET|HEAD|PUT|POST|DELETE) /bench(\?list|/in|/out/(?:\.folioflow/)?\w+|)", logged)
     for (method, place), number in Counter(requests).most_common():
         print(f"{number / count:6.2f} {method} {place}")

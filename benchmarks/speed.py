@@ -22,7 +22,7 @@ from tempfile import TemporaryDirectory
 import pypdfium2
 from accuracy import rasterise
 from corpora import reports, write_report
-from processes import FOLIOFLOW, measure
+from processes import FOLIOFLOW, measure, s3_server
 
 from folioflow.config.privacy import silence_telemetry
 
@@ -141,22 +141,12 @@ def long(work, arguments):
 
 def rerun(work, arguments):
     count = arguments.pages or 10_000
-    log = work / "requests.log"
-    with (
-        log.open("w") as errors,
-        subprocess.Popen([sys.executable, "-m", "moto.server", "-p", "0"], stderr=errors) as server,
-    ):
-        try:
-            while not (address := re.search(r"http://127\.0\.0\.1:\d+", log.read_text())):
-                time.sleep(0.2)
-            os.environ.update(AWS_ENDPOINT_URL=address[0], AWS_ACCESS_KEY_ID="test", AWS_SECRET_ACCESS_KEY="test")
-            asyncio.run(fill_bucket(work, count))
-            before = len(log.read_text())
-            command = [*FOLIOFLOW, "parse", "s3://bench/in", "--out", "s3://bench/out", "--read", "fast", "--json"]
-            summary = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
-            requests = re.findall(r"(GET|HEAD|PUT|POST|DELETE) /bench(\?|/in/|\S)", log.read_text()[before:])
-        finally:
-            server.kill()
+    with s3_server(log := work / "requests.log"):
+        asyncio.run(fill_bucket(work, count))
+        before = len(log.read_text())
+        command = [*FOLIOFLOW, "parse", "s3://bench/in", "--out", "s3://bench/out", "--read", "fast", "--json"]
+        summary = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+        requests = re.findall(r"(GET|HEAD|PUT|POST|DELETE) /bench(\?|/in/|\S)", log.read_text()[before:])
     kinds = Counter("listings" if to == "?" else "for sources" if to == "/in/" else "others" for _, to in requests)
     print(f"rerun: {summary['unchanged']} of {count} unchanged in {summary['seconds']} s; requests: {dict(kinds)}")
 
