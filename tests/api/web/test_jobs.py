@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser import OTHER_HOST, completed, shown_job
 from tests.support.documents import Pdf
-from tests.support.served import KEY, post_any
+from tests.support.served import KEY, REVIEW_KEY, post_any
 from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.browser
@@ -211,3 +211,24 @@ def test_copying_works_over_plain_http_away_from_loopback(visit, served):
     expect(remote.locator("#toast")).to_have_text("Markdown copied.")
     page.bring_to_front()
     assert page.evaluate("navigator.clipboard.readText()") == served.client.markdown(job)
+
+
+def test_only_a_review_key_is_offered_the_library_and_its_own_job_opens_there(visit, served):
+    job = note(served, "shared.txt")
+    page = visit(job)
+    completed(page)
+    expect(page.locator("#collections:visible, #correct:visible")).to_have_count(0)
+
+    page.goto(f"{served.url}/#/library/{job.collection}/documents/{job.doc_id}?page=1&block=0")
+    expect(page.locator("#job-problem")).to_contain_text("only to a review key")
+    page.get_by_role("button", name="Sign in with another key").click()
+    page.get_by_label("API key").click()
+    page.keyboard.type(f"{REVIEW_KEY}\n")
+    expect(page.locator(".block.chosen")).to_contain_text("A note.")
+    expect(page.locator("#actions > button:visible")).to_have_text(["Copy Markdown", "Download"])
+
+    page.get_by_role("link", name="folioflow").click()
+    page.set_input_files("#files", as_file("own.txt", b"My own note."))
+    page.get_by_role("button", name="Correct").click()
+    expect(page.locator("#job.in-library .block")).to_contain_text("My own note.")
+    expect(page.locator("#collections [aria-current]")).to_contain_text("1 document")

@@ -1,4 +1,5 @@
-// What can be done with a job: cancel, rerun, copy, download, erase. A document is only copied or downloaded.
+// What can be done with a job: cancel, rerun, correct, copy, download, erase. A document is only copied or downloaded.
+import { addressOf, collectionUrl, readAddress } from "./address.js";
 import { json, request } from "./api.js";
 import { copy } from "./clipboard.js";
 import { ask, byId, element, reporting, toast } from "./dom.js";
@@ -20,6 +21,9 @@ export function showActions(job, jobList, limits) {
     const { read, pages } = takeOptions();
     // An empty box says "All pages", but to the server no pages means the job's own.
     await rerun(job, read, pages || (job.pages && "1-"));
+  });
+  offer(byId("correct"), isCompleted, async () => {
+    location.hash = addressOf(`${collectionUrl(job.collection)}/documents/${job.doc_id}`, readAddress().query);
   });
   showDownloads(job.filename, resultUrls(job));
   offer(byId("erase"), hasEnded && !isMember, async () => {

@@ -3,6 +3,7 @@ import { showActions } from "./actions.js";
 import { json } from "./api.js";
 import { byId, pause, setText } from "./dom.js";
 import { showFacts } from "./facts.js";
+import { loadCollections } from "./library/collections.js";
 import { showMembers } from "./members.js";
 import { explain } from "./refusals.js";
 import { openResult, showName } from "./result.js";
@@ -35,7 +36,7 @@ async function follow(id, viewer, jobList, limits) {
         if (job.container_id) showContainer(await json(`/jobs/${job.container_id}`, { signal }));
       }
       shown = stage;
-      if (job.completed_at !== null) return;
+      if (job.completed_at !== null) return loadCollections();
     } catch (error) {
       if (signal.aborted) return;
       if (error.status === 404) return showGone(id, jobList);

@@ -24,6 +24,7 @@ function route() {
   if (location.hash.startsWith("#key=")) return;
   // A question must not outlast the result that it is about.
   for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
+  byId("other-key").hidden = true;
   const address = readAddress();
   const jobId = limits && address.jobId;
   const url = jobId || address.docId ? address.path : null;
@@ -38,6 +39,8 @@ function route() {
   byId("welcome").hidden = Boolean(url) || isList;
   // A member's id starts with its job's.
   jobList?.mark(jobId?.split("-")[0]);
+  // A job that was added or erased changes the counts.
+  if (limits && !address.isLibrary) loadCollections();
   showQueue(address);
   if (isList) showList(address);
   viewer?.open(address.query);
@@ -54,4 +57,4 @@ if (limits) {
 byId("show-keys").onclick = () => byId("keys").showModal();
 addEventListener("hashchange", route);
 route();
-loadCollections();
+if (readAddress().docId) loadCollections();

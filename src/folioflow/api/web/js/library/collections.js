@@ -1,16 +1,23 @@
 // The library's collections, in the side bar. Only a review key is shown any.
 import { collectionUrl } from "../address.js";
 import { json, recovering } from "../api.js";
-import { byId, element, setText } from "../dom.js";
+import { byId, element, pause, setText } from "../dom.js";
 import { counted } from "../words.js";
 
-const NOT_A_REVIEW_KEY = 403;
-let [current, loading] = [];
+export const INDEXING_MILLISECONDS = 1000;
+let [current, loading, isOrdinaryKey] = [];
 
-export const isForbidden = (error) => error.status === NOT_A_REVIEW_KEY;
+export const isForbidden = (error) => error.status === 403;
+
+/** Offers to sign in again below the element `problem`, and returns the error to show in it. */
+export function askForReviewKey(problem) {
+  problem.after(Object.assign(byId("other-key"), { hidden: false }));
+  return new Error("The library is shown only to a review key, and yours is not one.");
+}
 
 export function collectionState({ documents, needs_review }) {
-  return `${counted(documents, "document")}${needs_review ? `, ${needs_review.toLocaleString()} to review` : ""}`;
+  const doubted = `${needs_review.toLocaleString()} ${needs_review === 1 ? "needs" : "need"} review`;
+  return `${counted(documents, "document")}${needs_review ? `, ${doubted}` : ""}`;
 }
 
 /** Fetches the collections, shows them, and resolves with the server's answer. */
@@ -28,6 +35,7 @@ export async function fetchCollections(signal) {
   });
   while (list.children.length > collections.length) list.lastChild.remove();
   byId("collections").hidden = false;
+  byId("no-collections").hidden = collections.length > 0;
   byId("collections").lastElementChild.textContent = "";
   markCollection(current);
   return library;
@@ -36,7 +44,13 @@ export async function fetchCollections(signal) {
 export function loadCollections() {
   loading?.abort();
   const { signal } = (loading = new AbortController());
-  const load = () => fetchCollections(signal).catch((error) => isForbidden(error) || Promise.reject(error));
+  const load = async () => {
+    try {
+      while (!isOrdinaryKey && (await fetchCollections(signal)).indexing) await pause(INDEXING_MILLISECONDS);
+    } catch (error) {
+      if (!(isOrdinaryKey = isForbidden(error))) throw error;
+    }
+  };
   recovering(load, byId("collections").lastElementChild, signal);
 }
 

@@ -6,7 +6,7 @@ import { byId, reporting, setText, shortcut } from "../dom.js";
 import { showFacts } from "../facts.js";
 import { openResult, showName } from "../result.js";
 import { cause, counted, documentState } from "../words.js";
-import { isForbidden, loadCollections, markCollection } from "./collections.js";
+import { askForReviewKey, isForbidden, loadCollections, markCollection } from "./collections.js";
 import { filtersOf } from "./filters.js";
 import { showOutdated } from "./outdated.js";
 import { moveOn, showQueue } from "./queue.js";
@@ -21,12 +21,13 @@ export function openDocument({ path: url, listUrl, query }) {
   let hasImages;
 
   async function load() {
-    const [doc, { pages, error }] = await Promise.all([json(url, { signal }), json(`${url}/pages`, { signal }).catch(asDamaged)]).catch(explain);
-    showHeader({ ...doc, error: doc.error ?? error }, url, pages.length > 0);
+    const get = (path) => json(`${url}${path}`, { signal });
+    const [doc, { pages = [], error }] = await Promise.all([get(""), get("/pages").catch(asDamaged)]).catch(explain);
+    const { corrections = [], error: other } = doc.outdated_corrections ? await get("/corrections").catch(asDamaged) : {};
     // The viewer keeps the form in which it was built.
     hasImages ??= doc.has_page_images && doc.source_state === "present";
+    showHeader({ ...doc, error: doc.error ?? error ?? other }, url, pages.length > 0, hasImages);
     viewer.show({ ...doc, has_page_images: hasImages }, pages);
-    const { corrections } = doc.outdated_corrections ? await json(`${url}/corrections`, { signal }) : { corrections: [] };
     showOutdated(corrections.filter(({ block }) => block === null), viewer, refresh);
   }
 
@@ -48,20 +49,21 @@ export function openDocument({ path: url, listUrl, query }) {
   return viewer;
 }
 
-const asDamaged = (error) => (error.status === DAMAGED ? { pages: [], error: error.message } : Promise.reject(error));
+const asDamaged = (error) => (error.status === DAMAGED ? { error: error.message } : Promise.reject(error));
 
 function explain(error) {
-  if (isForbidden(error)) throw new Error("The library is shown only to a review key. Sign in with one to see this document.");
+  if (isForbidden(error)) throw askForReviewKey(byId("job-problem"));
   throw error.status === NO_DOCUMENT ? new Error("There is no such document. It may have been deleted.") : error;
 }
 
-function showHeader(doc, url, hasPages) {
+function showHeader(doc, url, hasPages, hasImages) {
   showName(doc.name);
   byId("job-state").dataset.status = doc.status;
   setText(byId("job-state"), [documentState(doc), doc.corrections && counted(doc.corrections, "correction")].filter(Boolean).join(" · "));
   const isEarlier = hasPages && ["refused", "failed"].includes(doc.status);
   setText(byId("job-problem"), doc.error ? `${cause(doc.error)}${isEarlier ? " This is an earlier result." : ""}` : "");
-  setText(byId("source-note"), hasPages && doc.source_note ? cause(doc.source_note) : "");
+  const loss = doc.has_page_images && !hasImages ? " Only the text that was read from it can be shown." : "";
+  setText(byId("source-note"), hasPages && doc.source_note ? cause(doc.source_note) + loss : "");
   showFacts({ properties: doc, metadata: doc.metadata, source: doc.source });
   showDownloads(doc.name, hasPages ? { markdown: `${url}/markdown`, json: `${url}/json` } : {});
 }

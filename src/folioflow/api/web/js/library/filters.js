@@ -15,6 +15,7 @@ export function filtersOf(query, { withOffset } = {}) {
 
 export function showFilters(url, query) {
   listUrl = url;
+  form.hidden = false;
   // The form is left alone while it leads, since more may have been typed.
   if (location.hash === written) return;
   stopTyping();

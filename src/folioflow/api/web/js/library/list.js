@@ -3,14 +3,13 @@ import { addressOf, collectionUrl } from "../address.js";
 import { json, recovering } from "../api.js";
 import { byId, pause, reporting, setText, shortcut } from "../dom.js";
 import { counted } from "../words.js";
-import { collectionState, fetchCollections, isForbidden, markCollection } from "./collections.js";
+import { askForReviewKey, collectionState, fetchCollections, INDEXING_MILLISECONDS, isForbidden, markCollection } from "./collections.js";
 import { filtersOf, showFilters, stopTyping } from "./filters.js";
 import { countQueue, startQueue } from "./queue.js";
 import { drawRow } from "./row.js";
 
 const PAGE_ROWS = 50;
 const POLL_MILLISECONDS = 5000;
-const INDEXING_MILLISECONDS = 1000;
 let [showing, shownUrl, shownQuery, openedId] = [];
 
 export function closeList() {
@@ -54,8 +53,8 @@ async function follow(listUrl, query, isNew, signal) {
 async function firstCollection(signal) {
   for (;;) {
     const { collections, indexing } = await fetchCollections(signal);
-    byId("filters").hidden = !collections.length;
-    if (collections.length) return collectionUrl(collections[0].name);
+    const first = collections.find(({ name }) => name === "default") ?? collections[0];
+    if (first) return collectionUrl(first.name);
     if (!indexing) setText(byId("listed").firstChild, "There are no results here yet.");
     await pause(indexing ? INDEXING_MILLISECONDS : POLL_MILLISECONDS);
   }
@@ -63,10 +62,9 @@ async function firstCollection(signal) {
 
 function clear() {
   for (const part of ["collection-state", "library-problem", "documents"]) byId(part).textContent = "";
-  for (const part of ["start-queue", "pager", "other-key", "clear-filters"]) byId(part).hidden = true;
+  for (const part of ["start-queue", "filters", "pager", "clear-filters"]) byId(part).hidden = true;
   byId("collection-name").textContent = "Library";
   byId("listed").firstChild.textContent = "Loading…";
-  byId("filters").hidden = false;
   shownUrl = null;
 }
 
@@ -74,9 +72,8 @@ function explainRefusal(error) {
   if (error.name === "AbortError" || error.isOutage) throw error;
   for (const part of [byId("listed").firstChild, byId("documents")]) part.textContent = "";
   byId("pager").hidden = true;
-  byId("other-key").hidden = !isForbidden(error);
   byId("filters").hidden = isForbidden(error);
-  throw isForbidden(error) ? new Error("The library is shown only to a review key, and yours is not one.") : error;
+  throw isForbidden(error) ? askForReviewKey(byId("library-problem")) : error;
 }
 
 /** Resolves with the counts that it shows. */

@@ -7,8 +7,8 @@ import { cause, moment, outdated } from "../words.js";
 
 export function showOutdated(corrections, viewer, onDiscarded) {
   const details = byId("outdated");
-  // It starts closed where it would push the block to review out of sight.
-  if (details.hidden) details.open = byId("queue").hidden;
+  // It starts closed where it would push the text or the block to review out of sight.
+  if (details.hidden) details.open = byId("queue").hidden && matchMedia("(min-width: 701px)").matches;
   details.hidden = !corrections.length;
   setText(details.firstElementChild, outdated(corrections.length));
 

@@ -13,7 +13,7 @@ export function drawRow(doc, listUrl, query) {
   const state = element("span", { className: "hint" }, documentState(doc));
   state.dataset.status = doc.status;
   const badges = [
-    badge("review", doc.flagged_blocks && `${doc.flagged_blocks.toLocaleString()} to review`, doc.flags.join(", ")),
+    badge("review", doc.flagged_blocks && `${counted(doc.flagged_blocks, "block")} to review`, doc.flags.join(", ")),
     badge("corrected", doc.corrections && counted(doc.corrections, "correction")),
     badge("outdated", doc.outdated_corrections && outdated(doc.outdated_corrections)),
   ];
