@@ -1,9 +1,17 @@
 """Reviewing a whole collection, from the queue to the change feed."""
 
+import json
+import re
+import shutil
+
 import pytest
 from playwright.sync_api import expect
 
+from folioflow import changes
 from folioflow.core.document import Page
+from tests.support.command import folioflow
+from tests.support.documents import EXAMPLES, PROSE, letter
+from tests.support.served import Viewed
 from tests.support.shelved import doubted
 
 pytestmark = pytest.mark.browser
@@ -43,3 +51,67 @@ def test_the_queue_steps_across_documents_and_keeps_its_place(browse, shelf):
     expect(page.locator("#queue")).to_be_hidden()
     page.keyboard.press("n")
     expect(page.locator("#review")).to_contain_text("2 of 2")
+
+
+@pytest.mark.firefox
+def test_a_save_moves_on_and_the_way_back_leads_to_undo(browse, shelf):
+    shelf.put("a.pdf", [doubted("First.")])
+    shelf.put("b.pdf", [doubted("Second."), doubted("Third.")])
+    page = browse(shelf.url)
+    expect(page.locator("#start-queue")).to_be_visible()
+    page.keyboard.press("q")
+    expect_at(page, "First.", "1 of 3")
+
+    page.keyboard.press("a")
+    expect_at(page, "Second.", "1 of 2")
+    page.get_by_role("link", name="Last saved").click()
+    expect_at(page, "First.", "2")
+    page.keyboard.press("u")
+    expect_at(page, "First.", "3")
+
+    for text, left in (("Second.", "1 of 2"), ("Third.", "1 of 1")):
+        page.keyboard.press("a")
+        expect_at(page, text, left)
+    page.keyboard.press("a")
+    expect(page.locator("#queue-left")).to_have_text("Nothing is left to review")
+    expect(page.locator("#job-state")).to_contain_text("2 corrections")
+    expect(page.locator("#collections [aria-current] .hint")).to_have_text("2 documents")
+
+
+def test_a_correction_replaces_one_chunk_and_outlasts_reprocessing(browse, prefect_url, tmp_path):
+    formula, out, state = "Q = C × i × A", tmp_path / "out", tmp_path / "index.state"
+    letter(tmp_path / "in/ferry.pdf", PROSE)
+    shutil.copy(EXAMPLES / "rain-garden.pdf", tmp_path / "in")
+
+    def parse(*options):
+        result = folioflow("parse", tmp_path / "in", "--out", out, "--json", *options)
+        assert (result.returncode, json.loads(result.stdout)["completed"]) == (0, 2), result.stderr
+        with changes(out, state) as found:
+            return list(found)
+
+    (flagged,) = (chunk for change in parse() for chunk in change.added if chunk.needs_review)
+    with Viewed(tmp_path, out) as viewed:
+        page = browse(server=viewed)
+        page.get_by_role("button", name="Review 1 block").click()
+        expect(page.locator(".block.flagged:focus .reason")).to_contain_text("formula read as plain text")
+        expect(page.get_by_alt_text("Page 1")).to_be_visible()
+
+        page.keyboard.press("e")
+        page.keyboard.press("Control+a")
+        page.keyboard.type(formula)
+        page.keyboard.press("Control+Enter")
+
+        expect(page.locator("#queue-left")).to_have_text("Nothing is left to review")
+        with changes(out, state) as found:
+            (change,) = found
+        (added,) = change.added
+        assert (change.name, change.removed, change.moved) == ("rain-garden.pdf", [flagged.id], [])
+        assert (added.position, added.needs_review, formula in added.text) == (flagged.position, False, True)
+
+        assert parse("--reprocess") == []
+
+        assert formula in (out / "markdown/rain-garden.pdf.md").read_text()
+        page.reload()
+        expect(page.locator(".block.chosen")).to_contain_text(formula)
+        expect(page.locator("#job-state")).to_have_text(re.compile("Completed.* 1 correction$"))
+        expect(page.locator(".block.flagged, #outdated:visible")).to_have_count(0)
