@@ -26,19 +26,19 @@ pytestmark = pytest.mark.slow
 
 
 def test_it_opens_the_address_that_it_prints_imports_no_prefect_and_leaves_no_scratch_files(tmp_path):
-    shelve(Tree(Location.of("out")), "a.pdf", "Some words.")
+    shelve(Tree(Location.of("out"), "notes"), "a.pdf", "Some words.")
     (scratch := tmp_path / "scratch").mkdir()
     (browser := tmp_path / "browser").write_text('#!/bin/sh\necho "$1" > opened\n')
     browser.chmod(0o755)
     env = {**os.environ, "BROWSER": str(browser), "TMPDIR": str(scratch), "PYTHONPROFILEIMPORTTIME": "1"}
-    command = [*COMMAND, "view", "out", "--port", str(free_port())]
+    command = [*COMMAND, "view", "out/collections/notes", "--port", str(free_port())]
 
     with Path("log").open("w") as log, subprocess.Popen(command, env=env, stderr=log) as view:
         try:
             wait_until(lambda: Path("opened").exists() and Path("opened").read_text())
             address = Path("opened").read_text()
             with Client(*address.strip().split("/#key=")) as client:
-                assert [found.name for found in client.library().documents(text="words")] == ["a.pdf"]
+                assert [found.name for found in client.library("notes").documents(text="words")] == ["a.pdf"]
         finally:
             view.send_signal(signal.SIGINT)
 

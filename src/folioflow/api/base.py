@@ -19,6 +19,7 @@ from folioflow.store.locations import Location
 
 _WEB = Path(__file__).with_name("web")
 _BOX = "Left, top, right and bottom, each from 0 to 1, measured from the top left of the page's image."
+_NO_ANSWER = "the store did not answer; try again"
 _log = logging.getLogger(__name__)
 
 
@@ -63,5 +64,6 @@ def _add_web_page(app: FastAPI) -> None:
 
 async def _store_failed(request: Request, error: Exception) -> JSONResponse:
     _log.warning("%s %a failed: %s", request.method, request.url.path, describe(error))
-    detail = describe(error) if isinstance(error, FolioflowError) else "the store did not answer; try again"
+    cause = "the store denied the server access" if isinstance(error, PermissionError) else _NO_ANSWER
+    detail = describe(error) if isinstance(error, FolioflowError) else cause
     return JSONResponse({"detail": detail}, 503, {"Retry-After": "5"})

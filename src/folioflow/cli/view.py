@@ -4,13 +4,16 @@ import os
 import secrets
 import sys
 import threading
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from folioflow.cli.console import say
 from folioflow.cli.serve import GRACE_SECONDS, listen
 from folioflow.core.errors import UsageError, describe
+
+if TYPE_CHECKING:
+    from folioflow.store.locations import Location
 
 _HOST = "127.0.0.1"
 
@@ -22,18 +25,7 @@ def view(
 ) -> None:
     """Browse, search and correct the results in an output, in a browser on this machine."""
     with listen(_HOST, port, "--port") as socket:
-        from folioflow.store.library.reading import collections
-        from folioflow.store.locations import Location
-
-        store = Location.of(out)
-        try:
-            has_results = bool(collections(store))
-        except UsageError:
-            raise
-        except Exception as error:
-            raise UsageError(f"{store.url} cannot be read ({describe(error)})") from None
-        if not has_results:
-            raise UsageError(f"{store.url} holds no folioflow results; give the --out of a `folioflow parse`")
+        store = _open(out)
 
         import uvicorn
 
@@ -49,6 +41,26 @@ def view(
             threading.Thread(target=_open_browser, args=[address], daemon=True).start()
         config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=GRACE_SECONDS)
         uvicorn.Server(config).run([socket])
+
+
+def _open(out: str) -> "Location":
+    from folioflow.store.library.reading import collections
+    from folioflow.store.locations import Location
+    from folioflow.store.tree import STATE_FOLDER
+
+    store = Location.of(out)
+    try:
+        # Runs would never find the corrections that were saved in a collection's folder as if it were an output.
+        if store.parent.name == "collections" and (store.parent.parent / STATE_FOLDER).info():
+            store = store.parent.parent
+        has_results = bool(collections(store))
+    except UsageError:
+        raise
+    except Exception as error:
+        raise UsageError(f"{store.url} cannot be read ({describe(error)})") from None
+    if not has_results:
+        raise UsageError(f"{store.url} holds no folioflow results; give the --out of a `folioflow parse`")
+    return store
 
 
 def _key() -> str:

@@ -114,6 +114,19 @@ def test_documents_are_listed_before_their_text_is_indexed(folder, http, monkeyp
     assert (early["total"], early["indexing"], names(http, text="words")) == (0, True, ["a.pdf"])
 
 
+def test_rows_are_read_in_the_order_of_their_names_so_that_the_first_screen_comes_first(folder, monkeypatch):
+    read, manifest, read_summary = [], Manifest(folder), index.read_summary
+    monkeypatch.setattr(index, "read_summary", lambda tree, doc_id: read.append(doc_id) or read_summary(tree, doc_id))
+    for doc_id, name in (("1", "c.pdf"), ("2", "a.pdf"), ("3", "B.pdf")):
+        manifest.record(Entry(doc_id=doc_id, name=name, source=name, status="completed"))
+    manifest.save()
+    for entry in manifest.entries():
+        shelve(folder, entry.name, "Some words.", doc_id=entry.doc_id)
+
+    with library_of(folder.out) as http:
+        assert (names(http), read) == (["a.pdf", "B.pdf", "c.pdf"], ["2", "3", "1"])
+
+
 def test_the_queue_steps_both_ways_from_a_block_that_has_left_it(folder, http):
     def places(**query):
         answer = listed(http, QUEUE, **query)

@@ -1,9 +1,9 @@
 """The routes that show one stored document."""
 
-import asyncio
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Response
+from fastapi.concurrency import run_in_threadpool
 
 from folioflow.api.access import problems
 from folioflow.api.files import FIGURE_ROUTE, attachment, file_route, stored_figure
@@ -16,7 +16,7 @@ from folioflow.core.errors import FolioflowError, describe
 from folioflow.store.corrections.blocks import VersionedPage
 from folioflow.store.library.answers import DocumentSummary
 from folioflow.store.library.queries import find_unpublished
-from folioflow.store.library.reading import failed, read_summary, with_flags
+from folioflow.store.library.reading import failed, read_summary, with_corrections, with_flags
 from folioflow.store.locations import Location
 from folioflow.store.tree import Tree
 
@@ -56,7 +56,7 @@ async def document(library: Reviewed, tree: Collection, summary: _Summary) -> Do
 
     A source that takes more than a few seconds to fetch counts as `present`. Its page images then give any cause.
     """
-    summary, stored = await asyncio.to_thread(_in_full, library, tree, summary)
+    summary, stored = await run_in_threadpool(_in_full, library, tree, summary)
     problem = await library.sources.check(summary, stored, _CHECK_SECONDS)
     return DocumentDetails(
         **dict(summary),
@@ -68,7 +68,7 @@ async def document(library: Reviewed, tree: Collection, summary: _Summary) -> Do
 
 def _in_full(library: Library, tree: Tree, summary: DocumentSummary) -> tuple[DocumentSummary, StoredPages]:
     try:
-        return with_flags(tree, summary), library.pages.get(tree, summary)
+        return with_flags(tree, with_corrections(tree, summary)), library.pages.get(tree, summary)
     except FolioflowError as error:
         return failed(summary, error), NO_PAGES
 

@@ -5,10 +5,12 @@ import hashlib
 import math
 import shutil
 import sys
-from collections.abc import AsyncIterator, Hashable
+from collections.abc import AsyncIterator, Callable, Hashable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from folioflow.api.copies import Copies
 from folioflow.api.images import Size, draw
@@ -26,7 +28,8 @@ from folioflow.store.locations import Location
 from folioflow.store.ownership import is_member
 from folioflow.store.tree import STATE_FOLDER
 
-_KEEP_SECONDS, _WORKER_SECONDS = 600, 120
+T = TypeVar("T")
+_KEEP_SECONDS, _WORKER_SECONDS, _THREADS = 600, 120, 16
 _UPLOADS = f"/{STATE_FOLDER}/jobs/files/"
 _CONTAINERS = ("zip", "eml", "msg")
 _CHANGED = "the source has changed since it was read; parse it again to see its pages"
@@ -43,6 +46,8 @@ class Sources:
         # The document was read, so it was within the page limit of its own run.
         self._out, self._settings = out, settings.model_copy(update={"max_pages": sys.maxsize})
         self._copies, self._pool = Copies(_KEEP_SECONDS), WorkerPool(2)
+        # A source that does not answer must not use up the threads that other requests share.
+        self._threads = ThreadPoolExecutor(_THREADS)
         self._checks: set[asyncio.Task[SourceError | None]] = set()
 
     async def check(self, row: DocumentSummary, stored: StoredPages, seconds: float) -> SourceError | None:
@@ -60,6 +65,7 @@ class Sources:
         for check in self._checks:
             check.cancel()
         await asyncio.to_thread(self._pool.close)
+        self._threads.shutdown(wait=False, cancel_futures=True)
         self._copies.close()
 
     async def _check(self, row: DocumentSummary, stored: StoredPages) -> SourceError | None:
@@ -80,11 +86,8 @@ class Sources:
             raise SourceError("unreadable", "the source is not known")
         # An upload lies in the output, which may have been moved or mounted elsewhere since.
         _, is_upload, rest = row.source.rpartition(_UPLOADS)
-        try:
-            source = self._out / f"{_UPLOADS[1:]}{rest}" if is_upload else Location.of(row.source)
-            info = await asyncio.to_thread(source.info)
-        except Exception as error:
-            raise _unreadable(error) from None
+        source = self._out / f"{_UPLOADS[1:]}{rest}" if is_upload else await self._ask_store(Location.of, row.source)
+        info = await self._ask_store(source.info)
         if info is None:
             raise SourceError("gone", f"the source is no longer at {source.url}")
         return source, (source.url, source_version(info) or row.revision)
@@ -92,7 +95,7 @@ class Sources:
     @asynccontextmanager
     async def _copy(self, row: DocumentSummary, content_hash: str) -> AsyncIterator[Path]:
         source, key = await self._find(row)
-        async with self._copies.use(key, partial(_download, source)) as whole:
+        async with self._copies.use(key, partial(self._ask_store, _download, source)) as whole:
             if whole.content_hash == content_hash:
                 yield whole.path
             elif is_member(row.name, row.source):
@@ -101,6 +104,13 @@ class Sources:
                     yield member.path
             else:
                 raise SourceError("changed", _CHANGED)
+
+    async def _ask_store(self, function: Callable[..., T], *arguments: object) -> T:
+        try:
+            return await asyncio.wrap_future(self._threads.submit(function, *arguments))
+        except Exception as error:
+            # Each kind of store has errors of its own.
+            raise _unreadable(error) from None
 
     async def _unpack(self, container: Path, name: str, content_hash: str, folder: Path) -> Fetched:
         arguments = (container, f"/{name}", content_hash, folder / "member", self._settings)
@@ -136,13 +146,9 @@ def _hash_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-async def _download(source: Location, folder: Path) -> Fetched:
-    try:
-        with writing_to_scratch():
-            return await asyncio.to_thread(fetch, source, folder, math.inf)
-    except Exception as error:
-        # Each kind of store has errors of its own.
-        raise _unreadable(error) from None
+def _download(source: Location, folder: Path) -> Fetched:
+    with writing_to_scratch():
+        return fetch(source, folder, math.inf)
 
 
 def _unreadable(error: Exception) -> SourceError:

@@ -10,7 +10,8 @@ from pathlib import Path
 from folioflow.core.errors import FolioflowError
 from folioflow.store.library.answers import DocumentSummary
 from folioflow.store.library.folding import fold
-from folioflow.store.library.reading import ListedBlock, failed
+from folioflow.store.library.reading import ListedBlock, failed, unpublished
+from folioflow.store.planning.manifest import Entry
 
 # The version of a document that only the manifest knows.
 UNPUBLISHED = "unpublished"
@@ -21,6 +22,7 @@ pragma journal_mode = wal;
 pragma synchronous = off;
 pragma foreign_keys = on;
 create table collections (name text primary key, manifest_version text);
+-- A document's `needs_review`, `words` and `summary` are null until its row has been read.
 create table documents (
     id integer primary key, collection text references collections on delete cascade, doc_id text, version text,
     next_step integer, sort_name text, words text, needs_review integer, flags text default '[]',
@@ -86,13 +88,18 @@ def set_versions(database: sqlite3.Connection, collection: str, versions: Iterab
     )
 
 
-def set_unpublished(database: sqlite3.Connection, collection: str, summaries: Iterable[DocumentSummary]) -> None:
-    """Replace the documents that only the manifest knows. Those that have a row are passed over."""
+def set_manifest(database: sqlite3.Connection, collection: str, entries: Iterable[Entry]) -> None:
+    """Replace the documents that only the manifest knows, and note the others' names, to read their rows in order."""
     database.execute("delete from documents where collection = ? and version = ?", [collection, UNPUBLISHED])
-    for summary in summaries:
-        insert = "insert or ignore into documents (collection, doc_id, version) values (?, ?, ?)"
-        if (added := database.execute(insert, [collection, summary.doc_id, UNPUBLISHED])).rowcount:
-            _set_summary(database, added.lastrowid or 0, summary, None)
+    for entry in entries:
+        database.execute(
+            "update documents set sort_name = ? where collection = ? and doc_id = ? and sort_name is null",
+            [fold(entry.name), collection, entry.doc_id],
+        )
+        for summary in unpublished(entry):
+            insert = "insert or ignore into documents (collection, doc_id, version) values (?, ?, ?)"
+            if (added := database.execute(insert, [collection, summary.doc_id, UNPUBLISHED])).rowcount:
+                _set_summary(database, added.lastrowid or 0, summary, None)
 
 
 def set_row(database: sqlite3.Connection, document: int, summary: DocumentSummary | None) -> None:

@@ -22,8 +22,9 @@ from folioflow.store.inputs import source_version
 from folioflow.store.library import database as tables
 from folioflow.store.library.answers import DocumentSummary
 from folioflow.store.library.database import Step
-from folioflow.store.library.reading import collections, read_blocks, read_summary, unpublished
+from folioflow.store.library.reading import collections, read_blocks, read_summary, with_corrections
 from folioflow.store.locations import Location
+from folioflow.store.planning.manifest import Manifest
 from folioflow.store.results import versions
 from folioflow.store.tree import Tree
 
@@ -77,7 +78,7 @@ class Index:
         def read_again() -> None:
             query = "select id from documents where collection = ? and doc_id = ?"
             for (document,) in self._database.execute(query, [tree.collection, doc_id]).fetchall():
-                tables.set_row(self._database, document, summary := read_summary(tree, doc_id))
+                tables.set_row(self._database, document, summary := _row(tree, doc_id, has_corrections=True))
                 if summary:
                     tables.set_blocks(self._database, document, summary, read_blocks(tree, summary))
 
@@ -128,7 +129,9 @@ class Index:
         version = digest(sorted((path, source_version(info)) for path, info in tree.manifest.stream()))
         update = "update collections set manifest_version = ?1 where name = ?2 and manifest_version is not ?1"
         if self._database.execute(update, [version, tree.collection]).rowcount:
-            tables.set_unpublished(self._database, tree.collection, unpublished(tree))
+            # The results can be listed without it.
+            with suppress(FolioflowError, PermissionError):
+                tables.set_manifest(self._database, tree.collection, Manifest(tree).entries())
 
     def _due(self) -> list["_Due"]:
         """Return the next documents to read. Those that need review come first, so that the queue fills early."""
@@ -164,11 +167,16 @@ class _Due(NamedTuple):
 def _fetch(due: _Due) -> Callable[[sqlite3.Connection], None]:
     """Fetch what a document's next step needs, and return the function that writes it."""
     if due.step == Step.ROW:
-        row = read_summary(due.tree, due.doc_id, has_corrections=_CORRECTED in due.version)
+        row = _row(due.tree, due.doc_id, _CORRECTED in due.version)
         return lambda database: tables.set_row(database, due.document, row)
     summary = DocumentSummary.model_validate_json(due.summary)
     blocks = read_blocks(due.tree, summary)
     return lambda database: tables.set_blocks(database, due.document, summary, blocks)
+
+
+def _row(tree: Tree, doc_id: str, has_corrections: bool) -> DocumentSummary | None:
+    summary = read_summary(tree, doc_id)
+    return with_corrections(tree, summary) if summary and has_corrections else summary
 
 
 def _versions(tree: Tree) -> Iterator[tuple[str, str]]:

@@ -116,7 +116,7 @@ def _place_of(cursor: str) -> tuple[str, str, int, int]:
 
 def _conditions(collection: str, search: Search) -> list[tuple[str, list[object]]]:
     """Return each condition as SQL, with its values."""
-    found: list[tuple[str, list[object]]] = [("collection = ? and sort_name is not null", [collection])]
+    found: list[tuple[str, list[object]]] = [("collection = ? and needs_review is not null", [collection])]
     found += [("instr(words, ?)", [word]) for word in fold(search.name).split()]
     if search.status:
         found.append(("json_extract(summary, '$.status') = ?", [search.status]))

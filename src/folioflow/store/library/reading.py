@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pydantic import TypeAdapter
 
 from folioflow.config.passwords import take_password
 from folioflow.core.document import Flag, Kind
@@ -15,11 +17,10 @@ from folioflow.export.parquet import read_table, rows_of
 from folioflow.store.corrections.records import read_corrections
 from folioflow.store.library.answers import DocumentSummary
 from folioflow.store.locations import Location
-from folioflow.store.planning.manifest import Manifest
+from folioflow.store.planning.manifest import Entry
 from folioflow.store.results import damaged
 from folioflow.store.tree import Tree
 
-_BLOCK_COLUMNS = ["page", "kind", "text", "flags", "needs_review"]
 _BLOCKS_AT_ONCE = 500
 
 
@@ -33,6 +34,9 @@ class ListedBlock(NamedTuple):
     needs_review: bool
 
 
+_BLOCK = TypeAdapter(ListedBlock)
+
+
 def collections(out: Location) -> list[Tree]:
     """Return each collection that has results or a manifest."""
     default, folder = Tree(out), out / "collections"
@@ -43,23 +47,28 @@ def collections(out: Location) -> list[Tree]:
     return [Tree(out, name) for name in sorted(names) if not name.startswith(".")]
 
 
-def read_summary(tree: Tree, doc_id: str, has_corrections: bool = True) -> DocumentSummary | None:
-    """Describe a document by its row and its corrections, without its flags. Return None if it has no row."""
-    file, summary = tree.table("documents", doc_id), None
+def read_summary(tree: Tree, doc_id: str) -> DocumentSummary | None:
+    """Describe a document by its row alone. Return None if it has none."""
+    file = tree.table("documents", doc_id)
     try:
         with _reading(file):
             if (data := file.read()) is None:
                 return None
             if not (table := read_table(data)):
                 raise damaged(file)
-            summary = DocumentSummary.model_validate(next(rows_of(table)) | {"doc_id": doc_id})
-        summary.source = _without_password(summary.source)
-        for correction in read_corrections(tree, doc_id) if has_corrections else ():
-            summary.corrections += correction.block is not None
-            summary.outdated_corrections += correction.block is None
+            row = next(rows_of(table))
+            return DocumentSummary.model_validate(row | {"doc_id": doc_id, "source": _without_password(row["source"])})
     except FolioflowError as error:
-        return failed(summary or DocumentSummary(doc_id=doc_id, name=_any_name(tree, doc_id), status="failed"), error)
-    return summary
+        return failed(DocumentSummary(doc_id=doc_id, name=_any_name(tree, doc_id), status="failed"), error)
+
+
+def with_corrections(tree: Tree, summary: DocumentSummary) -> DocumentSummary:
+    try:
+        with _reading(tree.corrections):
+            applies = [correction.block is not None for correction in read_corrections(tree, summary.doc_id)]
+    except FolioflowError as error:
+        return failed(summary, error)
+    return summary.model_copy(update={"corrections": applies.count(True), "outdated_corrections": applies.count(False)})
 
 
 def failed(summary: DocumentSummary, error: FolioflowError) -> DocumentSummary:
@@ -71,25 +80,11 @@ def read_blocks(tree: Tree, summary: DocumentSummary) -> Iterator[ListedBlock]:
 
     Taking them raises `FolioflowError` if a file is damaged.
     """
-    files = {table: tree.table(table, summary.doc_id) for table in ("blocks", "pages")}
-    if summary.status != "partial":
-        del files["pages"]
-    fetched = {}
-    for table, file in files.items() if summary.page_count else ():
-        with suppress(PermissionError):
-            fetched[table] = file.read()
-
-    def blocks() -> Iterator[ListedBlock]:
-        page, index = None, 0
-        for row in _rows(files["blocks"], fetched.get("blocks"), _BLOCK_COLUMNS):
-            page, index = row[0], index + 1 if row[0] == page else 0
-            yield ListedBlock(page, index, *row[1:])
-        if "pages" in files:
-            for number, error in _rows(files["pages"], fetched.get("pages"), ["page", "error"]):
-                if error is not None:
-                    yield ListedBlock(number, None, None, "", [], True)
-
-    return blocks() if summary.page_count else iter(())
+    blocks, pages = (tree.table(table, summary.doc_id) for table in ("blocks", "pages"))
+    return chain(
+        _blocks(blocks, _content(blocks)) if summary.page_count else (),
+        _failed_pages(pages, _content(pages)) if summary.status == "partial" else (),
+    )
 
 
 def with_flags(tree: Tree, summary: DocumentSummary) -> DocumentSummary:
@@ -103,24 +98,43 @@ def with_flags(tree: Tree, summary: DocumentSummary) -> DocumentSummary:
     return summary.model_copy(update={"flags": sorted(flags), "flagged_blocks": count})
 
 
-def unpublished(tree: Tree) -> Iterator[DocumentSummary]:
-    """Yield the files that the manifest has as refused or failed. Some have no row.
+def unpublished(entry: Entry) -> Iterator[DocumentSummary]:
+    """Yield the refusals and failures in a manifest entry, which may have no row.
 
     Nothing is written for a file whose name is taken, and writing the row may be what failed.
     """
-    for entry in Manifest(tree).entries():
-        if entry.status in ("refused", "failed") and not entry.expired:
-            known = entry.model_dump(include={"doc_id", "name", "status", "error"})
-            yield DocumentSummary(**known, source=_without_password(entry.source))
-        for source in map(_without_password, entry.turned_away):
-            cause = str(NameTakenError.of(entry.name, _without_password(entry.source)))
-            doc_id = digest(entry.doc_id, source, length=16)
-            yield DocumentSummary(doc_id=doc_id, name=entry.name, source=source, status="refused", error=cause)
+    if entry.status in ("refused", "failed") and not entry.expired:
+        known = entry.model_dump(include={"doc_id", "name", "status", "error"})
+        yield DocumentSummary(**known, source=_without_password(entry.source))
+    for source in map(_without_password, entry.turned_away):
+        cause = str(NameTakenError.of(entry.name, _without_password(entry.source)))
+        doc_id = digest(entry.doc_id, source, length=16)
+        yield DocumentSummary(doc_id=doc_id, name=entry.name, source=source, status="refused", error=cause)
 
 
-def _rows(file: Location, data: bytes | None, columns: list[str]) -> Iterator[tuple[Any, ...]]:
+def _content(file: Location) -> bytes:
+    with suppress(PermissionError):
+        return file.read() or b""
+    return b""
+
+
+def _blocks(file: Location, data: bytes) -> Iterator[ListedBlock]:
+    page, index = None, 0
+    with _reading(file):
+        for number, *rest in _rows(file, data, ["page", "kind", "text", "flags", "needs_review"]):
+            page, index = number, index + 1 if number == page else 0
+            yield _BLOCK.validate_python((page, index, *rest))
+
+
+def _failed_pages(file: Location, data: bytes) -> Iterator[ListedBlock]:
+    for number, error in _rows(file, data, ["page", "error"]):
+        if error is not None:
+            yield ListedBlock(number, None, None, "", [], True)
+
+
+def _rows(file: Location, data: bytes, columns: list[str]) -> Iterator[tuple[Any, ...]]:
     try:
-        with pq.ParquetFile(pa.BufferReader(data or b"")) as table:
+        with pq.ParquetFile(pa.BufferReader(data)) as table:
             for batch in table.iter_batches(_BLOCKS_AT_ONCE, columns=columns, use_threads=False):
                 yield from zip(*(batch[name].to_pylist() for name in columns), strict=True)
     except (pa.ArrowException, OSError, KeyError):
@@ -140,8 +154,8 @@ def _reading(file: Location) -> Iterator[None]:
 def _any_name(tree: Tree, doc_id: str) -> str:
     """Find the name of a document whose row cannot be read."""
     file = tree.table("chunks", doc_id)
-    with suppress(FolioflowError), _reading(file):
-        for (name,) in _rows(file, file.read(), ["name"]):
+    with suppress(FolioflowError):
+        for (name,) in _rows(file, _content(file), ["name"]):
             return str(name)
     return doc_id
 
