@@ -15,8 +15,9 @@ from folioflow.client import ApiError, Client, ConflictError
 from folioflow.store.locations import Location
 from folioflow.store.tree import Tree
 from tests.support.command import COMMAND
+from tests.support.disks import make_read_only, small_disk
 from tests.support.documents import EXAMPLES, letter
-from tests.support.library import shelve
+from tests.support.library import library_of, names, shelve
 from tests.support.runs import run_parse
 from tests.support.served import Viewed
 from tests.support.stack import free_port
@@ -46,6 +47,19 @@ def test_it_opens_the_address_that_it_prints_imports_no_prefect_and_leaves_no_sc
     assert address in printed
     assert not re.search(r"\| +prefect$|Traceback", printed, re.M)
     assert (view.returncode, list(scratch.iterdir())) == (130, [])
+
+
+def test_a_read_only_output_is_browsed_and_a_save_names_the_cause(tmp_path):
+    with small_disk(tmp_path / "out", "2m") as out:
+        url = shelve(Tree(Location.of(out)), "a.pdf", "Some words.")
+        make_read_only(out)
+
+        with library_of(Location.of(out)) as http:
+            assert names(http, text="words") == ["a.pdf"]
+            (block,) = http.get(f"{url}/pages/1").json()["blocks"]
+            reply = http.put(f"{url}/pages/1/blocks/0", json={"version": block["version"]})
+
+    assert reply.json()["detail"] == f"cannot write to {out}: the disk is read-only"
 
 
 async def test_results_in_a_bucket_are_searched_drawn_and_corrected(bucket, prefect_url, tmp_path):
