@@ -7,11 +7,11 @@ import zipfile
 import httpx
 import pytest
 
-from folioflow.client import JobError
+from folioflow.client import Client, JobError
 from tests.support.archives import zipped
 from tests.support.documents import letter
 from tests.support.runs import documents, rows
-from tests.support.served import post_any
+from tests.support.served import REVIEW_KEY, post_any
 from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.slow
@@ -64,7 +64,12 @@ def test_members_are_documents_with_the_job_s_metadata_and_are_erased_with_it(se
     assert {tuple(dict(chunk["metadata"]).items()) for chunk in chunks} == {tuple(METADATA.items())}
     assert "first.pdf" not in httpx.post(f"{prefect_url}/task_runs/filter", json={}).text
 
+    library = Client(served.url, REVIEW_KEY).library(job.collection)
+    (innermost,) = library.documents(name=f"{job.job_id} second.pdf")
+    assert library.image(innermost.doc_id, 1) == served.http.get(f"/jobs/{second.job_id}/pages/1/image").content
+
     client.erase(job)
+    wait_until(lambda: not library.documents(name=job.job_id))
     assert (files(), published(served, job)) == (before, [])
     assert served.http.get(f"/jobs/{first.job_id}").status_code == 404
 

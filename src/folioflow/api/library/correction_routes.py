@@ -25,6 +25,10 @@ class Conflict(Problem):
     current: VersionedBlock | None
 
 
+class Invalid(BaseModel):
+    detail: str | list[dict[str, Any]]
+
+
 def _body(model: type[M]) -> Any:
     """A dependency that reads the JSON body. FastAPI's own way would read it before the key is checked."""
 
@@ -42,9 +46,10 @@ def _block_route(model: type[BaseModel]) -> dict[str, Any]:
     schema = model.model_json_schema(ref_template="#/components/schemas/{model}")
     schema.pop("$defs", None)
     conflict = {"model": Conflict, "description": "The block has changed, or is gone. Nothing was saved"}
+    invalid = {"model": Invalid, "description": "The edit makes no sense, or a parameter is wrong"}
     return {
         "response_model": VersionedBlock,
-        "responses": {409: conflict, **problems({413: "The body is too large"})},
+        "responses": {409: conflict, 422: invalid, **problems({413: "The body is too large"})},
         "openapi_extra": {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}},
     }
 
