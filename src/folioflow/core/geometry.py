@@ -78,8 +78,11 @@ def around(points: Iterable[tuple[float, float]]) -> Box:
 
 
 def union(boxes: Iterable[Box]) -> Box:
-    x0, y0, x1, y1 = zip(*boxes, strict=True)
-    return Box(min(x0), min(y0), max(x1), max(y1))
+    (x0, y0, x1, y1), *rest = boxes
+    for left, top, right, bottom in rest:
+        x0, x1 = left if left < x0 else x0, right if right > x1 else x1
+        y0, y1 = top if top < y0 else y0, bottom if bottom > y1 else y1
+    return Box(x0, y0, x1, y1)
 
 
 def merge_touching(boxes: Iterable[Box], margin: float = 0.0) -> list[Box]:

@@ -5,6 +5,7 @@ import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, wraps
+from itertools import chain
 from typing import Any, TypeAlias
 
 import cv2
@@ -208,7 +209,9 @@ def _morph(mask: Image, operation: int, width: int, height: int) -> Image:
 
 def clear(mask: Image, boxes: Sequence[Box] | Image, dx: Image | float, dy: Image | float) -> None:
     """Zero the mask under many boxes, each grown by its margins."""
-    x0, y0, x1, y1 = np.array(boxes).reshape(-1, 4).T
+    # NumPy is slow to make an array of named tuples.
+    numbers = boxes if isinstance(boxes, np.ndarray) else np.fromiter(chain.from_iterable(boxes), float)
+    x0, y0, x1, y1 = numbers.reshape(-1, 4).T
     edges = np.stack([np.floor(x0 - dx), np.floor(y0 - dy), np.ceil(x1 + dx), np.ceil(y1 + dy)], axis=1)
     for left, top, right, bottom in edges.clip(0, max(mask.shape)).astype(int).tolist():
         mask[top:bottom, left:right] = 0

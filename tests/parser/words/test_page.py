@@ -3,7 +3,11 @@ import pytest
 
 from folioflow.core.geometry import Box
 from folioflow.parser.content import PageContent, Word
+from folioflow.parser.intake.pdf import render_page
 from folioflow.parser.words import page
+from folioflow.parser.words.strips import strip_under
+from tests.support.documents import Pdf
+from tests.support.vision import embedded
 
 
 @pytest.mark.parametrize(
@@ -23,3 +27,17 @@ def test_the_end_of_a_word_of_an_earlier_ocr_layer_is_not_read_again(monkeypatch
     words = page.read_words(PageContent(np.full((100, 200, 3), 255, np.uint8), 1.0, layer), vision=None)
 
     assert [word.text for word in words] == expected
+
+
+@pytest.mark.parametrize(("broken", "meant", "is_alone"), [("e\0ect", "effect", True), ("\0", "=", False)])
+def test_a_broken_symbol_is_read_with_its_neighbours_and_a_broken_ligature_without(
+    tmp_path, monkeypatch, broken, meant, is_alone
+):
+    content = render_page(Pdf().text(f"cause {meant} result", size=14).save(tmp_path / "a.pdf"), 0, None)
+    content.words[1].text, strips = broken, []
+    monkeypatch.setattr(page, "strip_under", lambda words, image: strips.append(words) or strip_under(words, image))
+
+    words = page.read_words(content, embedded())
+
+    assert [word.text for word in words] == ["cause", meant, "result"]
+    assert [len(strip) for strip in strips] == [1 if is_alone else 3]

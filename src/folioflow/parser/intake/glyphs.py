@@ -3,6 +3,7 @@
 import ctypes
 import re
 import string
+import struct
 import sys
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
@@ -20,13 +21,14 @@ from folioflow.parser.intake.tags import PageTags
 _WIDEST_ADVANCE = 1.1
 # Matches a whole ASCII word with no accent near it, or else one character. Getting every letter's box is slow.
 _TOKEN = re.compile(r"(?<![^ \r\n])(?<![^\n-_a-~].)[!-_a-~]+(?![^ \r\n])(?!.[^\n-_a-~])|.", re.S)
-
+_BEYOND_ASCII = re.compile(r"[^ -~\r\n]")
 
 # Only letters show whether a font is monospaced. Digits have equal widths in any font.
 _LETTERS = frozenset(string.ascii_letters)
 Widths = dict[str, dict[str, float]]
 """The width of each letter in each font, in ems."""
 _Extent = tuple[float, float, float]
+_EDGES = struct.Struct("4f")
 
 
 class Glyph(NamedTuple):
@@ -74,14 +76,29 @@ def read_glyphs(textpage: Any, widths: Widths, tags: PageTags) -> Iterator[Glyph
                 extent = _extent(textpage, position, run, rect)
                 yield glyph_of(letter, position, run, extent, extent)
 
-    codes = (pdfium.FPDFText_GetUnicode(textpage, i) for i in range(pdfium.FPDFText_CountChars(textpage)))
-    characters = "".join(chr(code) if code <= sys.maxunicode else UNREADABLE for code in codes)
+    characters = _characters(textpage)
     for token in _TOKEN.finditer(characters):
         text, index = token[0], token.start()
         if text.isspace() and (text >= " " or text in "\r\n\t"):
             yield not pdfium.FPDFText_IsGenerated(textpage, index)
         else:
             yield from read("-" if text in "\x02\ufffe" and pdfium.FPDFText_IsHyphen(textpage, index) else text, index)
+
+
+def _characters(textpage: Any) -> str:
+    """Return the page's characters, one for each of PDFium's indices."""
+
+    def at(index: int) -> str:
+        return chr(code) if (code := pdfium.FPDFText_GetUnicode(textpage, index)) <= sys.maxunicode else UNREADABLE
+
+    count = max(0, pdfium.FPDFText_CountChars(textpage))
+    buffer = (ctypes.c_ushort * (count + 1))()
+    # Asking for all at once is much faster, but leaves control characters out, and alters some others.
+    if pdfium.FPDFText_GetText(textpage, 0, count, buffer) == count + 1:
+        text = bytes(buffer).decode("utf-16-le", "replace")[:-1]
+        if len(text) == count:
+            return _BEYOND_ASCII.sub(lambda found: at(found.start()), text)
+    return "".join(map(at, range(count)))
 
 
 def letters_of(textpage: Any, glyph: Glyph) -> Iterator[Glyph]:
@@ -95,10 +112,11 @@ def letters_of(textpage: Any, glyph: Glyph) -> Iterator[Glyph]:
 def _extent(textpage: Any, index: int, run: Run, rect: Any) -> _Extent:
     """Return a character's `start`, `end` and `middle`. `rect` is a buffer, which is slow to make each time."""
     pdfium.FPDFText_GetLooseCharBox(textpage, index, rect)
-    x, y = (rect.left + rect.right) / 2, (rect.top + rect.bottom) / 2
-    along = x * run.dx + y * run.dy
-    half = (rect.right - rect.left if abs(run.dx) > abs(run.dy) else rect.top - rect.bottom) / 2
-    return along - half, along + half, y * run.dx - x * run.dy
+    left, top, right, bottom = _EDGES.unpack(rect)
+    x, y, dx, dy = (left + right) / 2, (top + bottom) / 2, run.dx, run.dy
+    along = x * dx + y * dy
+    half = (right - left if abs(dx) > abs(dy) else top - bottom) / 2
+    return along - half, along + half, y * dx - x * dy
 
 
 def _origin(textpage: Any, index: int, run: Run) -> float:

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cache
 from itertools import groupby
 from typing import Literal
 
@@ -34,24 +35,26 @@ def mark_shifts(words: list[Glyphs]) -> list[Glyphs]:
     # The uneven sizes and baselines of a scan's OCR layer mean nothing.
     printed = sorted((word for word in words if not word[0].run.invisible), key=lambda word: _base(word).baseline)
     baselines = [_base(word).baseline for word in printed]
-    sizes = [max(glyph.run.size for glyph in word) for word in printed]
+    sizes = [max([glyph.run.size for glyph in word]) for word in printed]
 
-    def within(run: Run, em: float) -> slice:
-        low = bisect_left(baselines, run.baseline - _MOST_RISE * em)
-        return slice(low, bisect_left(baselines, run.baseline + _MOST_DROP * em))
+    def within(baseline: float, em: float) -> slice:
+        low = bisect_left(baselines, baseline - _MOST_RISE * em)
+        return slice(low, bisect_left(baselines, baseline + _MOST_DROP * em))
 
     def near(word: Glyphs, places: slice) -> list[Glyphs]:
         return [other for other in printed[places] if other and other is not word]
 
+    @cache
+    def is_small(baseline: float, size: float) -> bool:
+        return size / max(sizes[within(baseline, size / _SMALLEST)], default=size) <= _LARGEST
+
     for word in sorted(printed, key=lambda word: word[0].start):
         run = _base(word)
-        places = within(run, run.size / _SMALLEST)
-        is_small = run.size / max(sizes[places], default=run.size) <= _LARGEST
-        if is_small and len(_text(word)) <= _LONGEST and not any(glyph.shift for glyph in word):
-            _beside_words(word, near(word, places))
+        if is_small(run.baseline, run.size) and len(_text(word)) <= _LONGEST and not any(g.shift for g in word):
+            _beside_words(word, near(word, within(run.baseline, run.size / _SMALLEST)))
     for word in printed:
         if word and word[-1].shift:
-            _take_punctuation(word, near(word, within(_base(word), _base(word).size)))
+            _take_punctuation(word, near(word, within(_base(word).baseline, _base(word).size)))
     return [word for word in words if word]
 
 

@@ -102,6 +102,8 @@ def _is_duplicate(glyph: Glyph, word: list[Glyph]) -> bool:
 def _adjoins(word: list[Glyph], glyph: Glyph, space: bool | None) -> bool:
     """Whether a glyph continues the word. `space` is the space before it as `read_glyphs` yields it, or None."""
     last = word[-1]
+    if space and last.text.isascii() and glyph.text.isascii():
+        return False
     if (last.run.dx, last.run.dy, last.run.invisible) != (glyph.run.dx, glyph.run.dy, glyph.run.invisible):
         return False
     if _is_stacked(last, glyph):
@@ -135,11 +137,13 @@ def _is_stacked(above: Glyph, below: Glyph) -> bool:
 
 
 def _word(glyphs: list[Glyph], fixed: set[str], code: set[str], placement: Placement) -> Word:
-    level = [glyph for glyph in glyphs if not glyph.shift] or glyphs
-    first, middle = level[0].run, level[len(level) // 2].run
-    # Use the first letter's size, which is right for small capitals, unless it is a drop cap.
-    run = first if middle.size < first.size < _DROP_CAP * middle.size else middle
-    start, end = min(glyph.start for glyph in glyphs), max(glyph.end for glyph in glyphs)
+    run, start, end = glyphs[0].run, glyphs[0].start, glyphs[0].end
+    if len(glyphs) > 1:
+        level = [glyph for glyph in glyphs if not glyph.shift] or glyphs
+        first, middle = level[0].run, level[len(level) // 2].run
+        # Use the first letter's size, which is right for small capitals, unless it is a drop cap.
+        run = first if middle.size < first.size < _DROP_CAP * middle.size else middle
+        start, end = min(glyph.start for glyph in glyphs), max(glyph.end for glyph in glyphs)
     low, high = run.baseline - _DESCENT * run.size, run.baseline + _ASCENT * run.size
     angle = placement.rotation - math.degrees(math.atan2(run.dy, run.dx))
     if len(glyphs) > 1 and _is_stacked(glyphs[0], glyphs[1]):
@@ -169,7 +173,7 @@ def _word(glyphs: list[Glyph], fixed: set[str], code: set[str], placement: Place
 def _written(glyphs: list[Glyph], code: set[str]) -> tuple[str, tuple[Mark, ...]]:
     """Return a word's text, with its raised and lowered runs in Unicode, and the marks of its ranges."""
     if len(glyphs) == 1 and not glyphs[0].shift:
-        return _spell(glyphs), tuple((0, WORD_END, *style) for style in _styles(glyphs[0], code))
+        return _spell(glyphs), tuple([(0, WORD_END, *style) for style in _styles(glyphs[0], code)])
     text = ""
     marks: list[Mark] = []
     for shift, group in groupby(glyphs, attrgetter("shift")):
@@ -198,7 +202,7 @@ def _styles(glyph: Glyph, code: set[str]) -> tuple[tuple[Style, str | None], ...
 
 def _spell(glyphs: list[Glyph]) -> str:
     """Join the glyphs into normalised Unicode text, in reading order and with their accents attached."""
-    text = "".join(glyph.text for glyph in glyphs)
+    text = "".join([glyph.text for glyph in glyphs])
     if text.isascii() and "`" not in text:
         return text
     if is_right_to_left(text) and not any(map(str.isdigit, text)):

@@ -1,5 +1,6 @@
 """Collecting a page's words from its text layer, and from OCR where the layer is missing or wrong."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -21,6 +22,8 @@ from folioflow.parser.words.trust import BROKEN, judge_layer
 _SURE = 0.9
 # In ems: the widest piece of a letter that an earlier OCR layer's box cuts off, and how far from the box it can be.
 _SLIVER_WIDTH, _SLIVER_GAP = 0.55, 0.15
+# A word with a broken glyph before small letters, as a ligature is. Its own letters are context enough.
+_LIGATURED = re.compile(rf"[A-Za-z]*{BROKEN.pattern}[a-z]{{2,}}")
 
 
 def read_words(content: PageContent, vision: Vision, languages: Sequence[str] = ()) -> list[Word]:
@@ -91,13 +94,11 @@ def _repair_broken_words(layer: list[Word], content: PageContent, vision: Vision
 def _with_neighbours(words: list[Word], index: int) -> list[Word]:
     """Return a word with its neighbours on the line, because OCR needs context to read a symbol."""
     word = words[index]
+    if word.angle or _LIGATURED.fullmatch(word.text):
+        return [word]
     near = word.box.grow(1.5 * word.size, 0)
-    return (
-        [word]
-        if word.angle
-        else [
-            other
-            for other in words[max(0, index - 1) : index + 2]
-            if other.box.touches(near) and abs(other.box.cy - word.box.cy) < 0.4 * word.size
-        ]
-    )
+    return [
+        other
+        for other in words[max(0, index - 1) : index + 2]
+        if other.box.touches(near) and abs(other.box.cy - word.box.cy) < 0.4 * word.size
+    ]

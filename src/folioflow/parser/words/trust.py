@@ -111,10 +111,16 @@ def _without_overprints(words: list[Word]) -> list[Word]:
     cells: dict[tuple[int, int], list[Word]] = defaultdict(list)
     kept, covered = [], set()
     for word in words:
-        row, columns = int(word.box.cy // 32), range(int(word.box.x0 // 128), int(word.box.x1 // 128) + 1)
-        near = (other for y in (row - 1, row, row + 1) for x in columns for other in cells.get((y, x), ()))
-        under = [other for other in near if other.box.touches(word.box)]
-        if any(other.text == word.text and word.box.share_in(other.box) > 0.7 for other in under):
+        x0, y0, x1, y1 = word.box
+        row, columns = int((y0 + y1) // 64), range(int(x0 // 128), int(x1 // 128) + 1)
+        under = [
+            other
+            for y in (row - 1, row, row + 1)
+            for x in columns
+            for other in cells.get((y, x), ())
+            if (box := other.box)[3] >= y0 and box[2] >= x0 and box[0] <= x1 and box[1] <= y1
+        ]
+        if under and any(other.text == word.text and word.box.share_in(other.box) > 0.7 for other in under):
             continue
         for other in under:
             if _collide(word, other):

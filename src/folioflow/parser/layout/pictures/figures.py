@@ -128,7 +128,7 @@ def _drawings(sheet: Sheet) -> list[Box]:
     """Find large patches of ink. On a scan, they may be the only sign of a figure."""
     step = max(1, int(sheet.em / 2))
     rows, columns = sheet.graphics.shape[0] // step, sheet.graphics.shape[1] // step
-    if not rows or not columns:
+    if not rows or not columns or not cv2.hasNonZero(sheet.graphics):
         return []
     density = cv2.resize(
         sheet.graphics[: rows * step, : columns * step] * 255, (columns, rows), interpolation=cv2.INTER_AREA

@@ -108,15 +108,17 @@ def rows_of(words: Iterable[Word]) -> list[Line]:
 
 def find_lines(words: Sequence[Word], dividers: Sequence[Box]) -> list[Line]:
     """Group words into lines. `dividers` are the vertical rules."""
-    boxes = np.array([word.box for word in words])
+    boxes = np.array([tuple(word.box) for word in words])
     lines = [line for chain in _join(list(_chains(words))) for line in _split(chain, boxes, dividers)]
     # Most lines now show where the columns are, and so correct the few that still cross a gutter.
-    line_boxes = np.array([line.box for line in lines])
+    line_boxes = np.array([tuple(line.box) for line in lines])
     return [piece for line in lines for piece in _split_at_columns(line, line_boxes)]
 
 
 def _is_level(a: Box, b: Box) -> bool:
-    low, high = sorted((a.height, b.height))
+    low, high = a.y1 - a.y0, b.y1 - b.y0
+    if low > high:
+        low, high = high, low
     return a.overlap_y(b) > low / 2 and high < _HEIGHT_RATIO * low
 
 

@@ -32,6 +32,8 @@ def missed_rows(words: Sequence[Word]) -> list[Word]:
 
 def _numbers_after_label(row: Line) -> list[Line]:
     pieces = split_at_gaps(row)
+    if len(pieces) <= _LEAST_NUMBERS:
+        return []
     label = next((i for i, piece in enumerate(pieces) if any(map(str.isalpha, piece.text))), len(pieces))
     return [piece for piece in pieces[label + 1 :] if is_number(piece.text)]
 
