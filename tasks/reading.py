@@ -77,8 +77,7 @@ class CachedSteps:
     async def analyse(self, label: str, render: Render) -> PageAnalysis:
         async def work() -> str:
             async with self._guard():
-                # Read back without its defaults, a page takes a third less memory.
-                return (await self._readers.analyse(render)).model_dump_json(exclude_defaults=True)
+                return await self._readers.analyse_to_json(render)
 
         result, cached = await self._run(self._analyse, label, "pages", self._readers.page_key(render), work)
         self._summary.pages_cached += cached

@@ -4,6 +4,8 @@ import asyncio
 import threading
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -13,9 +15,11 @@ from prefect.utilities.annotations import opaque
 
 from folioflow.core.errors import DISK_PROBLEMS, FolioflowError, writing_to
 from folioflow.core.scratch import writing_to_scratch
+from folioflow.parser.workers import WorkerPool
 from folioflow.store.inputs import Fetched, Input, fetch
 from folioflow.store.lock import locked
 from folioflow.store.tree import Tree
+from folioflow.tasks.writers import WRITE_SECONDS, call_unless_locked
 
 T = TypeVar("T")
 RETRY_DELAYS = [1.0, 5.0, 20.0, 60.0]
@@ -71,11 +75,23 @@ async def with_retries(function: Callable[..., T], *args: Any, label: str | None
     return await asyncio.to_thread(function, *args)
 
 
-async def with_lock(tree: Tree, doc_id: str, function: Callable[..., T], *args: Any, label: str | None = None) -> T:
-    """Like `with_retries`, but hold the document's lock during each try."""
+async def with_lock(
+    tree: Tree,
+    doc_id: str,
+    function: Callable[..., T],
+    *args: Any,
+    label: str | None = None,
+    writers: WorkerPool | None = None,
+) -> T:
+    """Like `with_retries`, but hold the document's lock during each try. An idle one of the `writers` tries first."""
     holder, cancelled = uuid.uuid4().hex, threading.Event()
 
     def call() -> T:
+        if writers:
+            # Whatever went wrong there recurs here with its own type, which decides on retries.
+            with suppress(FolioflowError):
+                call_there = partial(call_unless_locked, tree, doc_id, holder, function, *args)
+                return writers.call_if_idle(WRITE_SECONDS, call_there)
         with writing_to(tree.out.url), locked(tree, doc_id, holder, cancelled):
             return function(*args)
 

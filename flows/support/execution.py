@@ -30,6 +30,7 @@ from folioflow.store.summary import Summary
 from folioflow.tasks.cache import open_cache
 from folioflow.tasks.reading import CachedSteps
 from folioflow.tasks.storage import with_retries
+from folioflow.tasks.writers import open_writers
 
 _REPORT_SECONDS = 3
 
@@ -78,8 +79,9 @@ async def run_plan(
         try:
             async with _recording(plan) as counter:
                 order = partial(shared_order, request, range_pages)
-                run = Run(plan, Pipeline(readers, steps), summary, order)
-                await DocumentRunner(run, counter).run()
+                with open_writers(plan.tree, settings.workers, len(plan.work)) as writers:
+                    run = Run(plan, Pipeline(readers, steps), summary, order, writers)
+                    await DocumentRunner(run, counter).run()
                 await run.delete(plan.missing)
         except BaseException:
             if range_pages:

@@ -17,9 +17,9 @@ from folioflow.store.inputs import Fetched, Input
 from folioflow.store.ownership import check_owner
 from folioflow.store.planning.checks import MAX_ATTEMPTS
 from folioflow.store.planning.manifest import Entry
-from folioflow.store.publish import Publication, publish
-from folioflow.store.sidecars import is_current
+from folioflow.store.publish import Publication
 from folioflow.tasks.storage import with_lock, with_retries
+from folioflow.tasks.writers import publish_if_current
 
 
 @dataclass
@@ -101,17 +101,15 @@ class PlannedDocument(Lifecycle):
         return parsed.document
 
     async def publish(self, document: Document, attachments: Attachments) -> Publication | None:
-        def publish_if_current() -> Publication | None:
-            # This is checked under the lock, so that an older version never replaces a newer one.
-            if not is_current(self.item.outermost):
-                self._reading.unpacking.is_outdated = True
-                return None
-            keep_headers, budget = self._plan.request.keep_headers, self._plan.budget
-            figures, searchable, encoded = attachments.figures, attachments.searchable, self._reading.encoded
-            seems_new = self._plan.manifest.get(document.doc_id) is None
-            return publish(self.tree, document, figures, keep_headers, budget, searchable, encoded, seems_new)
-
-        publication = await with_lock(self.tree, document.doc_id, publish_if_current, label=self.label("publish"))
+        plan, source, encoded = self._plan, self.item.outermost, self._reading.encoded
+        choices = (plan.request.keep_headers, plan.budget, attachments.searchable)
+        seems_new = not self.tree.out.is_local and plan.manifest.get(document.doc_id) is None
+        arguments = (source, self.tree, document, attachments.figures, *choices, encoded, seems_new)
+        writers = self._run.writers if encoded and source.location.is_local else None
+        publication = await with_lock(
+            self.tree, document.doc_id, publish_if_current, *arguments, label=self.label("publish"), writers=writers
+        )
+        self._reading.unpacking.is_outdated |= publication is None
         self._summary.outdated_corrections += publication.outdated_corrections if publication else 0
         return publication
 

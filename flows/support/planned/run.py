@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from folioflow.parser.pipeline import Order, Pipeline
+from folioflow.parser.workers import WorkerPool
 from folioflow.store.inputs import Fetched, Input
 from folioflow.store.planning.checks import Plan
 from folioflow.store.planning.manifest import Entry
@@ -25,6 +26,7 @@ class Run:
     pipeline: Pipeline
     summary: Summary
     page_order: Callable[[Input, Fetched], Order]
+    writers: WorkerPool | None = None
     _slots: dict[int, asyncio.Semaphore] = field(default_factory=dict)
 
     def slots(self, depth: int) -> asyncio.Semaphore:

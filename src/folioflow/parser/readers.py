@@ -107,8 +107,11 @@ class Readers:
         return await self.in_worker(pages.render, path, number, scratch, self.settings)
 
     async def analyse(self, render: Render) -> PageAnalysis:
+        return PageAnalysis.model_validate_json(await self.analyse_to_json(render))
+
+    async def analyse_to_json(self, render: Render) -> str:
         if self.started and (started := self.started.pop(self.page_key(render), None)):
-            return await asyncio.wrap_future(started)
+            return _as_json(await asyncio.wrap_future(started))
         return await self.in_worker(_analyse, render, self.service, self.settings.ocr_languages)
 
     async def read(self, render: Render, regions: Sequence[Region]) -> list[Block]:
@@ -123,10 +126,15 @@ class Readers:
         return await shared_pool(self.settings.workers).run(self.settings.page_timeout, function, *args)
 
 
-def _analyse(render: Render, service: Service | None, languages: Sequence[str]) -> PageAnalysis:
+def _analyse(render: Render, service: Service | None, languages: Sequence[str]) -> str:
     from folioflow.parser.analysis import analyse  # only workers need the layout code
 
-    return analyse(render.content(), vision_for(service), languages)
+    return _as_json(analyse(render.content(), vision_for(service), languages))
+
+
+def _as_json(analysis: PageAnalysis) -> str:
+    # Read back without its defaults, a page takes a third less memory.
+    return analysis.model_dump_json(exclude_defaults=True)
 
 
 def _write_searchable(path: Path, layers: Mapping[int, Path], target: Path, settings: Settings) -> None:

@@ -86,9 +86,7 @@ class WorkerPool:
             with self._lock:
                 if cancelled.is_set():
                     raise CrashError("cancelled")
-                # The last one used has the document open and the models loaded.
-                self._idle = [worker for worker in self._idle if worker.process.poll() is None]
-                busy.append(self._idle.pop() if self._idle else _Worker())
+                busy.append(self._take_idle() or _Worker())
             try:
                 return busy[0].call(partial(function, *args), limit)
             finally:
@@ -107,6 +105,25 @@ class WorkerPool:
                 for worker in busy:
                     worker.process.kill()
             raise
+
+    def call_if_idle(self, limit: float, job: Callable[[], T]) -> T:
+        """Call a function in a worker that is already there and idle, and block. Raises `FolioflowError` if none is."""
+        with self._lock:
+            worker = self._take_idle()
+        if not worker:
+            raise FolioflowError("no worker is idle")
+        try:
+            return worker.call(job, limit)
+        finally:
+            with self._lock:
+                self._idle.append(worker)
+
+    def _take_idle(self) -> _Worker | None:
+        # The last one used has the document open and the models loaded.
+        while self._idle:
+            if (worker := self._idle.pop()).process.poll() is None:
+                return worker
+        return None
 
     def close(self) -> None:
         self._threads.shutdown()
