@@ -16,6 +16,7 @@ class ToldModel:
     """Each answer is a label and four edges, in points on a page of the tests' size. OCR is the real one."""
 
     layout_may_be_authoritative = True
+    reads_in_batches = False
 
     def __init__(self, *answers, masks=None):
         self.answers, self.masks, self.seen = answers, masks, []

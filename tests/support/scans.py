@@ -63,6 +63,8 @@ def reading_of(text, confidence=0.99):
 class SetReading:
     """A vision model that finds one line in the middle of any image, and reads every strip as the same text."""
 
+    reads_in_batches = False
+
     def __init__(self, text, confidence=0.99):
         self.reading = reading_of(text, confidence)
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from urllib.parse import urlsplit
 
@@ -11,8 +12,8 @@ from pydantic import ValidationError
 
 from folioflow.core.backoff import Backoff
 from folioflow.core.errors import ServiceError, describe
-from folioflow.core.raster import Image
-from folioflow.models.vision import ppocr, wire
+from folioflow.core.raster import Image, shrink
+from folioflow.models.vision import cdla, ppocr, wire
 from folioflow.models.vision.seam import Layout, LineReading, Vision
 
 FIRST_DELAY, LONGEST_DELAY = 0.05, 2.0
@@ -85,9 +86,17 @@ class ServedVision:
     def __init__(self, url: str, models: wire.Models, embedded: Vision) -> None:
         self._connection, self._models, self._embedded = Connection(url), models, embedded
         self.layout_may_be_authoritative = not models.layout.startswith(wire.EMBEDDED_LAYOUT)
+        self.reads_in_batches = bool(models.ocr)
 
     def layout(self, image: Image) -> Layout:
-        return wire.LAYOUT.validate_json(self._post("layout", [image]))
+        height, width = cdla.SIZE
+        if self.layout_may_be_authoritative or image.shape[0] < height or image.shape[1] < width:
+            return wire.LAYOUT.validate_json(self._post("layout", [image]))
+        # Shrinking a page to the embedded model's size takes less time than sending it whole.
+        found = wire.LAYOUT.validate_json(self._post("layout", [shrink(image, width, height)])).detections
+        return Layout(
+            [replace(each, box=each.box.scale(image.shape[1] / width, image.shape[0] / height)) for each in found]
+        )
 
     def find_lines(self, image: Image) -> Image:
         if not self._models.ocr:

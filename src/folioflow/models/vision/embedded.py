@@ -33,6 +33,7 @@ class EmbeddedVision:
     """Runs the embedded models. Each is loaded on first use, because a digital page seldom needs OCR."""
 
     layout_may_be_authoritative = False
+    reads_in_batches = False
 
     def __init__(self) -> None:
         self._find, self._read = by_pixels(self._find_lines), by_pixels(self._read_line)

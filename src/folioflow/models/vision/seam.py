@@ -43,6 +43,8 @@ class LineReading:
 class Vision(Protocol):
     layout_may_be_authoritative: bool
     """False if its layout is never authoritative, so that a page of plain text can skip the model."""
+    reads_in_batches: bool
+    """True if a call of `read_lines` costs much the same for a few lines as for many."""
 
     def layout(self, image: Image) -> Layout: ...
 

@@ -28,28 +28,17 @@ class TorchCdla:
 
     def _detect(self, image: Image) -> Layout:
         height, width = cdla.SIZE
-        shrinks = image.shape[0] >= height and image.shape[1] >= width
-        page = self._device.upload(image if shrinks else resize(image, width, height)).permute(2, 0, 1).float()
-        page = (
-            _area_resize_matrix(height, page.shape[1], page) @ page @ _area_resize_matrix(width, page.shape[2], page).T
-        ).round()
-        mean, spread = self._device.upload(np.stack([cdla.MEAN, cdla.SPREAD])[..., None, None])
-        rows = self._hosted.replay(self._forward, ((page.flip(0) - mean) / spread)[None], 1)[0].numpy()
-        return cdla.decode(rows, self._labels, image)
+        batch = self._device.staging(1, height, width, 3)
+        batch.numpy()[0] = image if image.shape[:2] == cdla.SIZE else resize(image, width, height)
+        return cdla.decode(self._hosted.replay(self._forward, batch, 1).numpy()[0], self._labels, image)
 
     def _forward(self, page: Tensor) -> Tensor:
         """Return, for each grid point, the offsets to a box's four edges and then each class's score."""
-        outputs = self._hosted.module(page)
+        planes = zip(page.flip(3).unbind(3), cdla.MEAN.tolist(), cdla.SPREAD.tolist(), strict=True)
+        outputs = self._hosted.module(torch.stack([(plane - mean) / spread for plane, mean, spread in planes], 1))
         scores, distances = outputs[: len(cdla.STRIDES)], []
         for stride, output in zip(cdla.STRIDES, outputs[len(cdla.STRIDES) :], strict=True):
             chances = output.unflatten(2, (4, -1)).softmax(3)
             distances.append(stride * (chances * torch.arange(chances.shape[3], device=page.device)).sum(3))
         before, after = torch.cat(distances, 1).chunk(2, 2)
         return torch.cat([-before, after, torch.cat(scores, 1)], 2)
-
-
-def _area_resize_matrix(new: int, old: int, like: Tensor) -> Tensor:
-    """The matrix that shrinks an axis as OpenCV's INTER_AREA does: each old pixel counts by the share covered."""
-    edges = torch.arange(new + 1, device=like.device)[:, None] * (old / new)
-    covered = (edges - torch.arange(old, device=like.device)).clamp(0, 1)
-    return covered.diff(dim=0) * (new / old)

@@ -67,12 +67,12 @@ class TorchOcr:
 
     def _line_map(self, image: Image) -> Image:
         height, width = image.shape[:2]
-        if self._device.is_cuda:
-            rows, columns = next((size for size in _PAGES if size[0] >= height and size[1] >= width), (height, width))
-            # The network averages over its whole input. Mirrored padding keeps those averages; white would change them.
-            image = cv2.copyMakeBorder(image, 0, rows - height, 0, columns - width, cv2.BORDER_REFLECT)
-        likelihoods = self._detector.replay(self._detect, self._device.upload(image)[None], 1)
-        return np.asarray(likelihoods[0, :height, :width])
+        sizes = _PAGES if self._device.is_cuda else ()
+        rows, columns = next((size for size in sizes if size[0] >= height and size[1] >= width), (height, width))
+        batch = self._device.staging(1, rows, columns, 3)
+        # The network averages over its whole input. Mirrored padding keeps those averages; white would change them.
+        cv2.copyMakeBorder(image, 0, rows - height, 0, columns - width, cv2.BORDER_REFLECT, batch.numpy()[0])
+        return np.asarray(self._detector.replay(self._detect, batch, 1).numpy()[0, :height, :width])
 
     def _read(self, batches: Sequence[Sequence[Image]]) -> list[list[LineReading]]:
         """Queue all batches before waiting for any, so that the device runs one while the host fills the next."""
@@ -89,10 +89,8 @@ class TorchOcr:
     def _launch(self, strips: Sequence[Image]) -> Tensor:
         width = _padded_width(strips[0])
         batch = self._device.staging(len(strips), LINE_HEIGHT, width, 3)
-        pixels = batch.numpy()
-        pixels.fill(_PADDING)
-        for row, strip in zip(pixels, strips, strict=True):
-            row[:, : strip.shape[1]] = strip
+        for row, strip in zip(batch.numpy(), strips, strict=True):
+            cv2.copyMakeBorder(strip, 0, 0, 0, width - strip.shape[1], cv2.BORDER_CONSTANT, row, (_PADDING,) * 3)
         return self._recogniser.launch(self._recognise, batch, _batch_size(width))
 
     def _detect(self, images: Tensor) -> Tensor:

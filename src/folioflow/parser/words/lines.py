@@ -1,7 +1,7 @@
 """Recognising the lines that the detector found."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
@@ -15,6 +15,8 @@ from folioflow.parser.words.strips import as_strip, words_of
 
 # How many of the longest lines are read both ways up.
 _SAMPLE = 3
+# Strips and their readings, by the index of their line.
+_Read = dict[int, tuple[Image, LineReading]]
 
 
 class Line(NamedTuple):
@@ -42,23 +44,26 @@ def read_either_way_up(image: Image, quads: list[Image], vision: Vision) -> list
     if not quads:
         return []
     longest = sorted(range(len(quads)), key=lambda i: -side(quads[i], 1))[:_SAMPLE]
-    sample = vision.read_lines([_strip(image, quads[i]) for i in longest])
-    if _legibility(sample) < 0.97:
+    first = range(len(quads)) if vision.reads_in_batches else longest
+    done = _read(image, quads, first, vision)
+    if (legibility := _legibility([done[i] for i in longest])) < 0.97:
         flipped = [np.roll(quad, 2, axis=0) for quad in quads]
-        other = vision.read_lines([_strip(image, flipped[i]) for i in longest])
-        if _legibility(other) > max(0.8, _legibility(sample) + 0.03):
-            quads, sample = flipped, other
-    return read_quads(image, quads, vision, dict(zip(longest, sample, strict=True)))
+        other = _read(image, flipped, longest, vision)
+        if _legibility(other.values()) > max(0.8, legibility + 0.03):
+            quads, done = flipped, other
+    return read_quads(image, quads, vision, done)
 
 
-def read_quads(
-    image: Image, quads: Sequence[Image], vision: Vision, done: dict[int, LineReading] | None = None
-) -> list[Line]:
+def read_quads(image: Image, quads: Sequence[Image], vision: Vision, done: _Read | None = None) -> list[Line]:
     """Recognise the lines with these corners. `done` has the readings that are already made, by index."""
-    strips, readings = [_strip(image, quad) for quad in quads], dict(done or {})
-    rest = [i for i in range(len(quads)) if i not in readings]
-    readings.update(zip(rest, vision.read_lines([strips[i] for i in rest]), strict=True))
-    return [Line(*words_of(strips[i], quad, readings[i]), quad) for i, quad in enumerate(quads)]
+    done = done or {}
+    done = done | _read(image, quads, [i for i in range(len(quads)) if i not in done], vision)
+    return [Line(*words_of(done[i][0], quad, done[i][1]), quad) for i, quad in enumerate(quads)]
+
+
+def _read(image: Image, quads: Sequence[Image], chosen: Sequence[int], vision: Vision) -> _Read:
+    strips = [_strip(image, quads[i]) for i in chosen]
+    return dict(zip(chosen, zip(strips, vision.read_lines(strips), strict=True), strict=True))
 
 
 def side(quad: Image, corner: int) -> float:
@@ -66,8 +71,8 @@ def side(quad: Image, corner: int) -> float:
     return math.dist(quad[0], quad[corner])
 
 
-def _legibility(readings: Sequence[LineReading]) -> float:
-    return fmean(fmean(reading.confidences or [0]) for reading in readings)
+def _legibility(read: Iterable[tuple[Image, LineReading]]) -> float:
+    return fmean(fmean(reading.confidences or [0]) for _, reading in read)
 
 
 def _strip(image: Image, quad: Image) -> Image:

@@ -64,6 +64,16 @@ def test_plain_prose_goes_only_to_a_layout_model_that_may_lead(model, batches, t
     assert layout.batches == batches
 
 
+@pytest.mark.parametrize(
+    ("model", "size"), [("CDLA torch/1", (800, 608)), ("PP-DocLayoutV3 0a1b torch/1", (2200, 1700))]
+)
+def test_only_the_embedded_layout_model_gets_a_shrunk_page_and_its_boxes_fit_the_whole_one(model, size):
+    seen = []
+    with serving(ScriptedLayout(lambda image: seen.append(image.shape[:2]) or whole_page(image)), name=model) as url:
+        (found,) = client_of(url).layout(blank(2200, 1700)).detections
+    assert (seen, found.box) == ([size], pytest.approx((0, 0, 1700, 2200)))
+
+
 def test_a_trusted_model_sets_kinds_and_order_while_workers_keep_the_ocr(monkeypatch):
     def bottom_first(image):
         page = Box(0, 0, image.shape[1], image.shape[0])
