@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import socket
 import sys
 import threading
 from typing import TYPE_CHECKING, Annotated
@@ -24,7 +25,9 @@ def view(
     browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
 ) -> None:
     """Browse, search and correct the results in an output, in a browser on this machine."""
-    with listen(_HOST, port, "--port") as socket:
+    with listen(_HOST, port, "--port") as server:
+        # asyncio does this only for sockets of its own. Without it, each answer waits 40 ms for an acknowledgement.
+        server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         store = _open(out)
 
         import uvicorn
@@ -40,7 +43,7 @@ def view(
             # The socket already listens, so the browser's request waits until the server has started.
             threading.Thread(target=_open_browser, args=[address], daemon=True).start()
         config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=GRACE_SECONDS)
-        uvicorn.Server(config).run([socket])
+        uvicorn.Server(config).run([server])
 
 
 def _open(out: str) -> "Location":

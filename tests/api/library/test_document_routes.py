@@ -1,4 +1,5 @@
 import io
+import os
 import shutil
 import zipfile
 from email.message import EmailMessage
@@ -114,6 +115,13 @@ def test_a_member_is_unpacked_from_the_containers_around_it(folder, http, tmp_pa
     assert http.get(f"{url}/pages/1/image").headers["Content-Type"] == "image/webp"
     write_mail(PDF + b"\n")
     assert source_of(http, url)[0] == "changed"
+
+
+def test_a_source_whose_name_is_not_utf_8_is_found(folder, http, tmp_path):
+    (tmp_path / os.fsdecode(b"caf\xe9.txt")).write_bytes(b"Words.")
+    found = {"source": f"{tmp_path}/caf\\xe9.txt", "content": b"Words.", "media_type": "text/plain"}
+
+    assert source_of(http, shelve(folder, "caf\\xe9.txt", "Words.", **found)) == ("present", None)
 
 
 def test_a_source_that_is_locked_or_out_of_reach_gives_its_cause(folder, http, tmp_path):

@@ -157,11 +157,11 @@ def test_a_damaged_file_is_its_documents_cause(folder, http, table):
     assert f"parquet/{table}/{first['doc_id']}.parquet is damaged" in first["error"] == http.get(url).json()["error"]
 
 
-def test_files_that_only_the_manifest_knows_show_their_causes(folder, http):
+def test_files_that_only_the_manifest_knows_show_their_causes(folder, http, tmp_path):
     doc_id = shelve(folder, "a.pdf", "The first.").rpartition("/")[2]
     manifest = Manifest(folder)
     owner = Entry(doc_id=doc_id, name="a.pdf", source="/one/a.pdf", status="completed")
-    manifest.record(owner.model_copy(update={"turned_away": {"/two/a.pdf": "1"}}))
+    manifest.record(owner.model_copy(update={"turned_away": {"/two/a.pdf": "1", str(tmp_path / "renamed.pdf"): "1"}}))
     manifest.record(Entry(doc_id="b", name="b.pdf", source="/one/b.pdf", status="failed", error="it was not stored"))
     manifest.save()
 

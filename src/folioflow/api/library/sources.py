@@ -3,6 +3,8 @@
 import asyncio
 import hashlib
 import math
+import os
+import re
 import shutil
 import sys
 from collections.abc import AsyncIterator, Callable, Hashable
@@ -22,7 +24,7 @@ from folioflow.core.scratch import scratch_folder, writing_to_scratch
 from folioflow.parser.formats import sniff
 from folioflow.parser.intake.identify import identify
 from folioflow.parser.workers import WorkerPool
-from folioflow.store.inputs import Fetched, fetch, source_version
+from folioflow.store.inputs import Fetched, as_valid_text, fetch, source_version
 from folioflow.store.library.answers import DocumentSummary
 from folioflow.store.locations import Location
 from folioflow.store.ownership import is_member
@@ -31,6 +33,8 @@ from folioflow.store.tree import STATE_FOLDER
 T = TypeVar("T")
 _KEEP_SECONDS, _WORKER_SECONDS, _THREADS = 600, 120, 16
 _UPLOADS = f"/{STATE_FOLDER}/jobs/files/"
+# A stored source has this for each byte of its path that is not valid UTF-8.
+_ESCAPED_BYTE = re.compile(r"\\x([89a-f][0-9a-f])")
 _CONTAINERS = ("zip", "eml", "msg")
 _CHANGED = "the source has changed since it was read; parse it again to see its pages"
 
@@ -88,8 +92,11 @@ class Sources:
         _, is_upload, rest = row.source.rpartition(_UPLOADS)
         source = self._out / f"{_UPLOADS[1:]}{rest}" if is_upload else await self._ask_store(Location.of, row.source)
         info = await self._ask_store(source.info)
+        if info is None and source.is_local and _ESCAPED_BYTE.search(source.path):
+            source = source.at(_ESCAPED_BYTE.sub(lambda byte: os.fsdecode(bytes.fromhex(byte[1])), source.path))
+            info = await self._ask_store(source.info)
         if info is None:
-            raise SourceError("gone", f"the source is no longer at {source.url}")
+            raise SourceError("gone", f"the source is no longer at {as_valid_text(source.url)}")
         return source, (source.url, source_version(info) or row.revision)
 
     @asynccontextmanager

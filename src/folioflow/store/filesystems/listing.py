@@ -41,7 +41,8 @@ def _list_local(fs: Any, folder: str) -> Files:
             raise error
 
     for parent, _, names in os.walk(folder, onerror=raise_unless_gone):
-        for path in (Path(parent, name).as_posix() for name in names):
+        start = Path(parent).as_posix().rstrip("/")
+        for path in (f"{start}/{name}" for name in names):
             try:
                 yield path, fs.info(path)
             except OSError as error:

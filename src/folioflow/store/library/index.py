@@ -30,6 +30,8 @@ from folioflow.store.tree import Tree
 
 # An output that is listed this quickly is listed for every request. Any other is, once its listing is this old.
 _QUICK_SECONDS, _FRESH_SECONDS = 0.1, 3
+# While documents are being read, listing takes no more than this share of the time.
+_LISTING_SHARE = 0.1
 _WAIT_SECONDS, _SAVE_WAIT_SECONDS = 0.5, 10
 _DOCUMENTS_PER_TURN, _REQUESTS_AT_ONCE = 32, 16
 # A document's version ends in this and its corrections' version, if it has any.
@@ -43,7 +45,7 @@ class Index:
         self._fetchers = ThreadPoolExecutor(_REQUESTS_AT_ONCE)
         self._scratch, self._lock = ExitStack(), threading.Lock()
         self._listing: Future[None] | None = None
-        self._listed_at, self._deadline, self._fresh_seconds = -math.inf, 0.0, 0.0
+        self._listed_at, self._deadline, self._listing_seconds = -math.inf, 0.0, 0.0
         self._failure: Exception | None = None
         self._all_read = threading.Event()
         self._all_read.set()
@@ -54,7 +56,9 @@ class Index:
             now = time.monotonic()
             if not self._listing or (self._listing.done() and now - self._listed_at > self._fresh_seconds):
                 self._database  # noqa: B018  (made here, so that no reader comes before its tables)
-                self._listing, self._deadline = self._submit(self._list), now + _WAIT_SECONDS
+                if self._all_read.is_set():
+                    self._deadline = now + _WAIT_SECONDS
+                self._listing = self._submit(self._list)
             return self._listing
 
     @contextmanager
@@ -90,6 +94,13 @@ class Index:
         self._fetchers.shutdown()
         self._scratch.close()
 
+    @property
+    def _fresh_seconds(self) -> float:
+        """How long a listing is good for."""
+        if not self._all_read.is_set():
+            return self._listing_seconds / _LISTING_SHARE
+        return 0 if self._listing_seconds < _QUICK_SECONDS else _FRESH_SECONDS
+
     @cached_property
     def _file(self) -> Path:
         return self._scratch.enter_context(scratch_folder()) / "library.db"
@@ -123,7 +134,7 @@ class Index:
             self._submit(self._read_some)
         self._database.commit()
         self._listed_at, self._failure = time.monotonic(), None
-        self._fresh_seconds = 0 if self._listed_at - started < _QUICK_SECONDS else _FRESH_SECONDS
+        self._listing_seconds = self._listed_at - started
 
     def _read_manifest(self, tree: Tree) -> None:
         version = digest(sorted((path, source_version(info)) for path, info in tree.manifest.stream()))

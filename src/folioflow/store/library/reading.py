@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain
+from itertools import chain, filterfalse
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -106,10 +107,18 @@ def unpublished(entry: Entry) -> Iterator[DocumentSummary]:
     if entry.status in ("refused", "failed") and not entry.expired:
         known = entry.model_dump(include={"doc_id", "name", "status", "error"})
         yield DocumentSummary(**known, source=_without_password(entry.source))
-    for source in map(_without_password, entry.turned_away):
+    # The manifest never forgets a file that it turned away.
+    for source in filterfalse(_was_removed, map(_without_password, entry.turned_away)):
         cause = str(NameTakenError.of(entry.name, _without_password(entry.source)))
         doc_id = digest(entry.doc_id, source, length=16)
         yield DocumentSummary(doc_id=doc_id, name=entry.name, source=source, status="refused", error=cause)
+
+
+def _was_removed(source: str) -> bool:
+    """Only a disk is asked, since a remote source could keep the index waiting."""
+    with suppress(OSError):
+        return Path(source).parent.exists() and not Path(source).exists()
+    return False
 
 
 def _content(file: Location) -> bytes:
