@@ -35,12 +35,13 @@ class DocumentRunner:
 
     async def _run_together(self, work: Sequence[Sequence[Input]]) -> None:
         """Open the next documents while the last pages of earlier ones are still being read."""
-        opening, unfinished = asyncio.Semaphore(MAX_OPENING), self.context.slots(depth=0)
+        # One-page files keep many workers busy only if many are opened at once.
+        opening = asyncio.Semaphore(max(MAX_OPENING, 2 * self.context.plan.settings.workers))
+        unfinished = self.context.slots(depth=0)
         try:
             async with asyncio.TaskGroup() as group:
                 for part in batched(work, _MARKED_AT_ONCE):
-                    to_read = [inputs[0] for inputs in part if not self._is_read(inputs[0])]
-                    await with_retries(self.counter.mark_started, to_read)
+                    await with_retries(self._mark_started, [inputs[0] for inputs in part])
                     for inputs in part:
                         await unfinished.acquire()
                         await opening.acquire()
@@ -54,6 +55,9 @@ class DocumentRunner:
         for item in inputs:
             await SourceDocument(self.context, item, self.counter.deaths(item), on_opened).run_and_record()
         on_opened()
+
+    def _mark_started(self, items: Sequence[Input]) -> None:
+        self.counter.mark_started([item for item in items if not self._is_read(item)])
 
     def _is_read(self, item: Input) -> bool:
         entry = self.context.plan.manifest.get(item.doc_id)

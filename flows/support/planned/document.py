@@ -54,6 +54,7 @@ class PlannedDocument(Lifecycle):
         self._run, self._plan, self._summary = run, plan, run.summary
         # A file and a member of one name share no history.
         self._last = last if last and bool(last.container) == bool(item.container) else None
+        self._is_known = last is not None
         self._reading = Reading(unpacking, plan.pipeline)
         self._order: Order = in_sequence
         self._progress = self._page_share = 0.0
@@ -88,7 +89,7 @@ class PlannedDocument(Lifecycle):
     async def read(self, file: Fetched, attachments: Attachments) -> Document | None:
         item, last, reading = self.item, self._last, self._reading
         # Publishing checks this in any case. Here it only saves reading a document whose name is taken.
-        if self._plan.manifest.get(item.doc_id):
+        if self._is_known:
             await with_retries(check_owner, self.tree, item.doc_id, item.source, file.content_hash, item.metadata)
         if last and await self.is_covered(last, file):
             reading.unchanged = await self._run.rechunked(last, item.depth)

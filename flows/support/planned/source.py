@@ -118,7 +118,8 @@ class SourceDocument(PlannedDocument):
         # With no hash, every later run tries again. That is of no use for a wrong sidecar or a forbidden source.
         self._metadata_hash = None
         try:
-            metadata = await with_retries(read_metadata, self.item, file and file.reply)
+            has_none = self.item.location.is_local and not self.item.sidecar
+            metadata = {} if has_none else await with_retries(read_metadata, self.item, file and file.reply)
             self.item = item = replace(self.item, metadata=metadata)
         except (InvalidSidecarError, PermissionError):
             self._metadata_hash = NOT_READ

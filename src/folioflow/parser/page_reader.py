@@ -72,7 +72,8 @@ class PageReader:
             page = Page(number=number, width=render.width, height=render.height, image_hash=render.image_hash)
             return ReadPage(page, regions), next(filter(None, causes), None)
         finally:
-            render.discard()
+            # Freeing a file of several megabytes takes milliseconds.
+            await asyncio.to_thread(render.discard)
 
     async def _read_batch(self, label: str, render: Render, batch: Sequence[Region]) -> str | None:
         """Read the regions with the VLM. If that fails, they keep their earlier text, and the cause is returned."""
