@@ -10,7 +10,7 @@ import { drawRow } from "./row.js";
 
 const PAGE_ROWS = 50;
 const POLL_MILLISECONDS = 5000;
-let [showing, shownUrl, shownQuery, openedId] = [];
+let [showing, shownUrl, shownQuery, shownRows, openedId] = [];
 
 export function closeList() {
   showing?.abort();
@@ -125,7 +125,10 @@ function showRows(documents, url, query, isBack) {
   const focusedId = isBack && focused === byId("collection-name") ? openedId : focused.closest("#documents li")?.dataset.id;
   const isOther = `${url}?${query}` !== shownQuery;
   shownQuery = `${url}?${query}`;
-  byId("documents").replaceChildren(...documents.map((doc) => drawRow(doc, url, query)));
+  const rows = JSON.stringify(documents);
+  // Drawing the same rows again would lose a click or a selection.
+  if (isOther || rows !== shownRows || !links().length) byId("documents").replaceChildren(...documents.map((doc) => drawRow(doc, url, query)));
+  shownRows = rows;
   byId("documents").ariaBusy = null;
   if (isOther) byId("library").scrollTop = 0;
   const link = links().find((each) => each.parentNode.dataset.id === focusedId) ?? (focused.isConnected ? null : links()[0]);
