@@ -231,4 +231,5 @@ def test_only_a_review_key_is_offered_the_library_and_its_own_job_opens_there(vi
     page.set_input_files("#files", as_file("own.txt", b"My own note."))
     page.get_by_role("button", name="Correct").click()
     expect(page.locator("#job.in-library .block")).to_contain_text("My own note.")
-    expect(page.locator("#collections [aria-current]")).to_contain_text("1 document")
+    expect(page.locator("#job-name")).to_have_text("own.txt")
+    expect(page.locator("#collections [aria-current]")).to_have_text(re.compile(r"Uploads \(api-\w+\)1 document"))

@@ -5,6 +5,7 @@ import { byId, element, pause, setText } from "../dom.js";
 import { counted } from "../words.js";
 
 export const INDEXING_MILLISECONDS = 1000;
+const SHORT_NAME = 10;
 let [current, loading, isOrdinaryKey] = [];
 
 export const isForbidden = (error) => error.status === 403;
@@ -14,6 +15,11 @@ export function askForReviewKey(problem) {
   problem.after(Object.assign(byId("other-key"), { hidden: false }));
   return new Error("The library is shown only to a review key, and yours is not one.");
 }
+
+// Each API key has a collection for its jobs, in which a name starts with the job's id.
+const isOfJobs = (nameOrUrl) => /(^|\/)api-[0-9a-f]{16}$/.test(nameOrUrl);
+export const collectionName = (name, letters) => (isOfJobs(name) ? `Uploads (${name.slice(0, letters)})` : name);
+export const documentName = (name, listUrl) => (isOfJobs(listUrl) ? name.replace(/^[0-9a-f]{32}-/, "") : name);
 
 export function collectionState({ documents, needs_review }) {
   const doubted = `${needs_review.toLocaleString()} ${needs_review === 1 ? "needs" : "need"} review`;
@@ -30,7 +36,7 @@ export async function fetchCollections(signal) {
     const parts = ["name", "hint"].map((className) => element("span", { className }));
     const link = (list.children[index] ?? list.appendChild(element("li", {}, element("a", {}, parts)))).firstChild;
     link.href = `#${collectionUrl(collection.name)}`;
-    setText(link.firstChild, collection.name);
+    setText(link.firstChild, collectionName(collection.name, SHORT_NAME));
     setText(link.lastChild, collectionState(collection));
   });
   while (list.children.length > collections.length) list.lastChild.remove();

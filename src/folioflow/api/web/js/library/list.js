@@ -3,7 +3,7 @@ import { addressOf, collectionUrl } from "../address.js";
 import { json, recovering } from "../api.js";
 import { byId, pause, reporting, setText, shortcut } from "../dom.js";
 import { counted } from "../words.js";
-import { askForReviewKey, collectionState, fetchCollections, INDEXING_MILLISECONDS, isForbidden, markCollection } from "./collections.js";
+import { askForReviewKey, collectionName, collectionState, fetchCollections, INDEXING_MILLISECONDS, isForbidden, markCollection } from "./collections.js";
 import { filtersOf, showFilters, stopTyping } from "./filters.js";
 import { countQueue, startQueue } from "./queue.js";
 import { drawRow } from "./row.js";
@@ -82,7 +82,7 @@ async function loadHeader(url, signal) {
   const collection = collections.find(({ name }) => collectionUrl(name) === url);
   if (!collection) return;
   document.title = `${collection.name} · folioflow`;
-  byId("collection-name").textContent = collection.name;
+  byId("collection-name").textContent = collectionName(collection.name);
   byId("collection-state").textContent = collectionState(collection);
   byId("start-queue").hidden = !left;
   byId("start-queue").firstChild.textContent = `Review ${counted(left, "block")}`;

@@ -3,6 +3,7 @@ import { addressOf } from "../address.js";
 import { element } from "../dom.js";
 import { patternOf } from "../finder.js";
 import { cause, counted, documentState, outdated } from "../words.js";
+import { documentName } from "./collections.js";
 import { addMetadata } from "./filters.js";
 
 const MOST_METADATA = 6;
@@ -20,7 +21,7 @@ export function drawRow(doc, listUrl, query) {
   const row = element(
     "li",
     {},
-    element("a", { className: "name", href }, doc.name),
+    element("a", { className: "name", href }, documentName(doc.name, listUrl)),
     element("div", { className: "states" }, badges, state),
     doc.title && element("p", { className: "hint heading", dir: "auto" }, doc.title),
     doc.error && element("p", { className: "problem" }, cause(doc.error)),
