@@ -126,6 +126,7 @@ def test_a_correction_that_no_longer_applies_is_shown_until_it_is_discarded(brow
     page = browse(shelf.url)
 
     page.get_by_label("Corrections").select_option("outdated")
+    expect(names(page)).to_have_text(["beds.pdf"])
     expect(page.locator("#documents li")).to_contain_text(["1 correction no longer applies"])
     page.locator("#documents li").click()
 
