@@ -71,7 +71,7 @@ def press(page, *names):
 
 
 def cell(page, row, column):
-    return page.get_by_label(f"Row {row}, column {column}", exact=True)
+    return page.locator(f"[aria-label='Row {row}, column {column}']")
 
 
 @pytest.mark.firefox
@@ -201,25 +201,25 @@ def test_text_becomes_a_table_and_a_table_text(browse, library, shelf):
 
 
 def test_a_later_part_of_a_long_table_is_edited_from_the_cell_that_was_found(browse, library, shelf):
-    rows = [[f"Bed {number}", "Quince" if number == 2500 else "Kale"] for number in range(3000)]
+    rows = [[f"Bed {number}", "Quince" if number == 1100 else "Kale"] for number in range(1210)]
     parts = [table_block([["Bed", "Crop"]], reader="native"), table_block(rows, 0, reader="native", continues=True)]
     path = shelf.put("a.docx", parts, media_type=DOCX)
     page = browse(path)
     page.click("#find")
     page.keyboard.type("quince\n")
-    expect(page.get_by_role("cell", name="Quince")).to_be_in_viewport()
+    expect(page.locator("td", has_text="Quince")).to_be_in_viewport()
 
     page.keyboard.press("Escape")
     page.keyboard.press("e")
-    expect(cell(page, 2501, 2)).to_be_focused()
-    expect(cell(page, 2501, 2)).to_be_in_viewport()
-    expect(page.locator(".grid textarea")).to_have_count(400)
+    expect(cell(page, 1101, 2)).to_be_focused()
+    expect(cell(page, 1101, 2)).to_be_in_viewport()
+    expect(page.locator(".grid textarea")).to_have_count(800)
     retype(page, "Medlar")
     press(page, "Later rows")
     retype(page, "Sloe")
     save(page)
 
-    rows[2500][1], rows[2600][1] = "Medlar", "Sloe"
+    rows[1100][1], rows[1200][1] = "Medlar", "Sloe"
     assert texts_of(Table(**stored(library, path)[1]["table"])) == rows
     page.locator("th", has_text="Crop").first.click()
     page.keyboard.press("e")
@@ -249,6 +249,60 @@ def test_a_refused_save_shows_both_texts_and_is_saved_over_only_on_purpose(brows
     page.keyboard.press("u")
     expect(page.locator("#toast")).to_contain_text("had already changed")
     expect(page.locator(".block.corrected > p")).to_have_text("Plant elms.")
+
+
+def test_a_refused_table_names_the_cells_that_differ(browse, library, shelf):
+    path = shelf.put("a.pdf", [table_block(BEDS)])
+    page = editing(browse, path)
+    retype(page, "Plot")
+    correct_elsewhere(library, path, table=table_of([*BEDS[:2], ["South", "Leek", "9"]]).model_dump())
+
+    page.keyboard.press("Control+Enter")
+
+    expect(page.locator(".current-text li")).to_have_text(["Row 1, column 1: Bed", "Row 3, column 3: 9"])
+    expect(cell(page, 1, 1)).to_have_value("Plot")
+    press(page, "Discard mine")
+    expect(page.locator(".block td").last).to_have_text("9")
+
+
+def test_a_save_whose_answer_was_lost_is_no_conflict(browse, library, shelf):
+    path = shelf.put("a.pdf", ["Old."])
+    page = editing(browse, path)
+    retype(page, "New.")
+    correct_elsewhere(library, path, text="New.")
+
+    save(page)
+
+    expect(page.locator("#drafts")).to_be_hidden()
+
+
+def test_the_browser_asks_before_a_draft_that_it_cannot_keep_is_lost(browse, library, shelf):
+    # A tab of its own, since `browse` allows no dialog.
+    page, asked = browse().context.new_page(), []
+    page.on("dialog", lambda dialog: asked.append(dialog.type) or dialog.dismiss())
+    editing(lambda address: page.goto(f"{library.url}/#{address}") and page, shelf.put("a.pdf", ["Old."]))
+    page.evaluate("() => { Storage.prototype.setItem = () => { throw new Error('full') } }")
+    retype(page, "New.")
+
+    page.click("#sign-out")
+    with page.expect_event("dialog"):
+        page.close(run_before_unload=True)
+
+    expect(page.get_by_label("Text", exact=True)).to_have_value("New.")
+    assert asked == ["confirm", "beforeunload"]
+
+
+def test_a_long_block_s_buttons_stay_on_screen_and_a_zoomed_image_stays_put(browse, shelf):
+    path = shelf.put("a.pdf", [table_block(BEDS * 30, flags=["table_uncertain"])])
+    page = browse(f"{path}?page=1&block=0")
+    expect(page.get_by_role("button", name="Accept")).to_be_in_viewport()
+    press(page, "Zoom", "Edit")
+    page.evaluate("document.querySelector('.frame').scrollTo(300, 200)")
+
+    cell(page, 2, 2).click()
+
+    assert page.locator(".frame").evaluate("(frame) => [frame.scrollLeft, frame.scrollTop]") == [300, 200]
+    expect(page.get_by_role("button", name="Save")).to_be_in_viewport()
 
 
 def test_a_draft_outlasts_a_failed_save_a_cancel_leaving_and_a_reload(browse, library, shelf):

@@ -16,7 +16,8 @@ const announce = (block) => block.dispatchEvent(new Event("chosen", { bubbles: t
 /** Makes a block one that can be chosen and copied. `mark` sets or clears a class on it. */
 export function makeChoosable(block, read, mark = (name, isOn) => block.classList.toggle(name, isOn)) {
   block.dataset.index = read.index;
-  block.addEventListener("focusin", () => announce(block));
+  // Moving about in its form must not scroll a zoomed page back to the region's corner.
+  block.addEventListener("focusin", ({ target }) => (block === chosenBlock() && target.closest(".editor")) || announce(block));
   block.addEventListener("chosen", () => {
     chosen?.mark("chosen", false);
     chosen = { block, mark };
@@ -27,11 +28,13 @@ export function makeChoosable(block, read, mark = (name, isOn) => block.classLis
 
 export function link(region, block, read) {
   const mark = (name, isOn) => [region, block].forEach((side) => side.classList.toggle(name, isOn));
+  // Someone who is editing moves between the image and the form, and both must stay where they were put.
+  const isEdited = () => block.closest(".spread").querySelector(".editor");
   for (const side of [region, block]) {
     side.onpointerenter = (event) => {
       if (event.pointerType === "touch") return;
       mark("pointed", true);
-      if (side === block) revealInFrame(region);
+      if (side === block && !isEdited()) revealInFrame(region);
     };
     side.onpointerleave = () => {
       mark("pointed", false);
@@ -40,8 +43,7 @@ export function link(region, block, read) {
   }
   region.onpointermove = () => {
     clearTimeout(dwell);
-    // Someone who is typing may point at the image to read it.
-    if (document.activeElement.closest(".editor")) return;
+    if (isEdited()) return;
     dwell = setTimeout(() => revealBeside(region, block), DWELL_MILLISECONDS);
   };
   makeChoosable(block, read, mark);

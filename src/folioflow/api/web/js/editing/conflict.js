@@ -13,15 +13,17 @@ export function drawCurrent(block, edit) {
   return element("div", { className: "current-text" }, title, parts);
 }
 
-/** Marks a text from its first to its last word that differs from another. */
+/** Marks the words that the other text does not have beside either of the same neighbours. */
 function withDifference(text, other) {
-  const [words, others] = [text, other].map((each) => each.split(/(?<=\s)|(?=\s)/));
-  let [start, rest] = [0, 0];
-  while (start < words.length && words[start] === others[start]) start++;
-  while (rest < Math.min(words.length, others.length) - start && words.at(-1 - rest) === others.at(-1 - rest)) rest++;
-  const part = (from, to) => words.slice(from, to).join("");
-  const end = words.length - rest;
-  return element("p", { dir: "auto", className: "words" }, part(0, start), element("mark", {}, part(start, end)), part(end));
+  const pairs = (words) => [...words, ""].map((word, index) => `${words[index - 1] ?? ""} ${word}`);
+  const known = new Set(pairs(other.match(/\S+/g) ?? []));
+  const isKnown = pairs(text.match(/\S+/g) ?? []).map((pair) => known.has(pair));
+  const drawn = element("p", { dir: "auto", className: "words" });
+  // The words are at the odd places.
+  text.split(/(\S+)/).forEach((piece, at) => {
+    drawn.append(at % 2 && !isKnown[(at - 1) / 2] && !isKnown[(at + 1) / 2] ? element("mark", {}, piece) : piece);
+  });
+  return drawn;
 }
 
 /** Lists the cells that differ, since one cell is hard to find in a large table. */
@@ -33,6 +35,6 @@ function otherCells(table, draft) {
   const texts = new Map(draft.cells.map((cell) => [place(cell), cell.text]));
   const others = table.cells.filter((cell) => cell.text !== texts.get(place(cell)));
   const lines = others.slice(0, CELLS_LISTED).map((cell) => [`${place(cell)}: `, element("mark", { dir: "auto" }, cell.text || "(empty)")]);
-  if (others.length > CELLS_LISTED) lines.push(`${counted(others.length - CELLS_LISTED, "more cell")} differ too.`);
+  if (others.length > CELLS_LISTED) lines.push(`And ${counted(others.length - CELLS_LISTED, "more cell")}.`);
   return element("ul", {}, lines.map((line) => element("li", {}, line)));
 }

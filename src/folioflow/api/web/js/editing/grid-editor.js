@@ -3,7 +3,7 @@ import { element } from "../dom.js";
 import { textField } from "./field.js";
 import { cellAt, COLUMNS, deleted, end, inserted, merged, ROWS, split, withText } from "./grid.js";
 
-const CELLS_AT_ONCE = 400;
+const CELLS_AT_ONCE = 800;
 const FEWEST_ROWS = 3;
 const STEPS_KEPT = 50;
 const HELP = "Tab, Enter and the arrows move among the cells. F2 goes to the tools.";
