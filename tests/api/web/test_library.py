@@ -23,6 +23,7 @@ def correct(library, url, index, text):
     library.http.put(f"{url}/pages/1/blocks/{index}", json={"version": version, "text": text}).raise_for_status()
 
 
+@pytest.mark.firefox
 def test_searches_and_filters_narrow_the_list_and_stay_in_the_address(browse, shelf):
     shelf.put("beds.pdf", ["Kale."], metadata={"team": "parks", "year": "2025"})
     shelf.put("März.pdf", [doubted("Qu1nce.")], metadata={"team": "parks", "year": "2026"})

@@ -1,4 +1,4 @@
-"""The web page, in Chromium."""
+"""The web page, in a real browser."""
 
 import base64
 import io
@@ -23,11 +23,13 @@ SCRIPT = "<img src=x onerror=alert(1)>"
 GIVE_FILE = """([kind, bytes, name]) => {
     const data = new DataTransfer();
     data.items.add(new File([new Uint8Array(bytes)], name));
-    const options = { bubbles: true, cancelable: true, dataTransfer: data, clipboardData: data };
-    document.body.dispatchEvent(kind === "drop" ? new DragEvent(kind, options) : new ClipboardEvent(kind, options));
+    // Firefox lets no script put files into a ClipboardEvent.
+    const event = new Event(kind, { bubbles: true, cancelable: true });
+    document.body.dispatchEvent(Object.assign(event, { [kind === "drop" ? "dataTransfer" : "clipboardData"]: data }));
 }"""
 
 
+@pytest.mark.firefox
 def test_signing_in_dropping_a_file_and_taking_the_result_away(visit, served, ledger):
     page = visit(key=None)
     for key, seen in (("wrong", "#key-problem:not(:empty)"), (KEY, "#drop-zone")):
@@ -49,10 +51,12 @@ def test_signing_in_dropping_a_file_and_taking_the_result_away(visit, served, le
     page.get_by_role("button", name="Copy Markdown").click()
     expect(page.locator("#toast")).to_have_text("Markdown copied.")
     assert page.evaluate("navigator.clipboard.readText()") == markdown
-    page.get_by_role("button", name="Download").click()
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Markdown", exact=True).click()
-    assert (download.value.suggested_filename, download.value.path().read_text()) == ("harvest.md", markdown)
+    # Firefox saves the file too, but its event has no id, so Playwright does not pass it on.
+    if page.context.browser.browser_type.name == "chromium":
+        page.get_by_role("button", name="Download").click()
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Markdown", exact=True).click()
+        assert (download.value.suggested_filename, download.value.path().read_text()) == ("harvest.md", markdown)
 
     page.goto(served.url)
     page.get_by_role("link", name="harvest.pdf").click()

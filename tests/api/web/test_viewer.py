@@ -46,6 +46,7 @@ def copied_rows(page, block):
     return list(csv.reader(io.StringIO(page.evaluate("navigator.clipboard.readText()")), "excel-tab"))
 
 
+@pytest.mark.firefox
 def test_a_typed_page_number_leads_there_and_the_address_holds_the_place(visit, long_job):
     page = visit(long_job)
 
@@ -75,6 +76,7 @@ def test_a_chunk_s_box_or_anchor_makes_a_link_to_its_block(visit, served, flagge
     expect(page.locator(".block.chosen")).to_contain_text("Beds")
 
 
+@pytest.mark.firefox
 def test_a_phrase_is_found_on_pages_that_are_not_loaded(visit, long_job):
     page = visit(long_job)
     expect(spread(page, 1).locator(".block")).to_be_visible()
@@ -102,6 +104,7 @@ def test_a_phrase_is_found_in_rows_that_are_not_drawn(visit, served):
     expect(page.get_by_role("cell", name="Quince")).to_be_in_viewport()
 
 
+@pytest.mark.firefox
 def test_a_copied_table_keeps_each_value_in_its_column(visit, served, flagged_job):
     number, table = next(
         (number, block.table)
