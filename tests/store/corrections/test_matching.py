@@ -11,7 +11,7 @@ from folioflow.store.publish import publish
 from folioflow.store.salvage import stored_document
 from folioflow.store.tree import Tree
 from tests.support.correcting import correct, undo
-from tests.support.reading import block, blocks_of, document_of
+from tests.support.reading import block, blocks_of, document_of, table_of
 
 TOP, MIDDLE, TALLER = (0.1, 0.1, 0.9, 0.2), (0.1, 0.4, 0.9, 0.5), (0.1, 0.4, 0.9, 0.515)
 
@@ -64,6 +64,7 @@ def test_a_correction_survives_where_its_page_is_the_same(tree, reader, again, c
     [
         ("ocr", page(image="a scan that reads the same"), "revised", PAGE_CHANGED),
         ("text_layer", page(reader="text_layer", image="other", above="Loads"), "revised", PAGE_CHANGED),
+        ("text_layer", page(reader="text_layer", image="other", marker="2."), "revised", PAGE_CHANGED),
         ("ocr", page("1B0 kg and a second line", box=TALLER), "one", NO_BLOCK),
         ("ocr", page(number=2), "one", PAGE_NOT_READ),
         ("ocr", Page(number=1, error="it hung"), "revised", PAGE_NOT_READ),
@@ -78,6 +79,41 @@ def test_a_correction_that_no_longer_applies_is_kept_and_returns_with_its_page(t
     assert read_corrections(tree, "d")[0].corrected.text == "180 kg"
     run(tree, page(reader=reader))
     assert texts(tree) == ["Weights", "180 kg"]
+
+
+def sheet(*row):
+    table = table_of([["Item", "Debit", "Credit"], row])
+    return Page(number=1, blocks=[block(table.as_text(), "table", box=UNIT, reader="native", table=table)])
+
+
+@pytest.mark.parametrize(
+    ("first", "revised"),
+    [
+        (sheet("Rnet", "500", ""), sheet("Rnet", "", "500")),
+        (page("42", "text_layer", kind="page_number"), page("97", "text_layer", image="other", kind="page_number")),
+        (page("x2", "text_layer", flags=["formula_as_text"]), page("x2", "text_layer", image="other")),
+    ],
+)
+def test_a_revision_that_shows_in_no_word_of_the_body_is_still_a_change(tree, first, revised):
+    run(tree, first)
+    correct(tree, "d", 1, len(first.blocks) - 1)
+
+    run(tree, revised, content="revised")
+
+    assert (stored_document(tree, "a.pdf").pages, states(tree)) == ([revised], [(1, None, PAGE_CHANGED)])
+
+
+@pytest.mark.parametrize(
+    ("images", "expected"),
+    [(["first", "other"], (2, None, PAGE_CHANGED)), (["other", "first", "first"], (3, 1, None))],
+)
+def test_a_correction_of_one_of_two_equal_pages_does_not_move_to_the_other(tree, images, expected):
+    run(tree, page(), page(number=2))
+    correct(tree, "d", 2, 1, text="180 kg")
+
+    run(tree, *(page(number=number, image=image) for number, image in enumerate(images, 1)), content="revised")
+
+    assert states(tree) == [expected]
 
 
 def test_a_page_from_before_image_hashes_is_known_by_its_words(tree):

@@ -22,7 +22,9 @@ class Target(BaseModel):
     page: int
     image_hash: str | None
     text_hash: str
-    """Of all the page's words."""
+    """Of all the page's text."""
+    equal_pages: list[int] = []
+    """The pages that cannot be told from this one, itself included."""
     block: Block
     occurrence: int
     """How many blocks before it on the page have the same text and place."""
