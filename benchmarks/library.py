@@ -4,7 +4,8 @@ Each OUT is an output of `folioflow parse`. Its documents are published again an
 enough. A copy has a `documents` row and a manifest entry of its own. Its other files are its original's, which saves
 encoding them, and it has no figures. The command is the real `folioflow view`, and the output is on the local disk.
 
-The first screen is the two requests that the page starts with: the collections, and the first 50 documents.
+The first screen is the two requests that the page starts with: the collections, and the first 50 documents. In Chromium,
+it is the time from a reload until the rows are there, and a search is timed from its last key.
 """
 
 import argparse
@@ -13,6 +14,7 @@ import re
 import socket
 import subprocess
 import time
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
@@ -20,6 +22,7 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import httpx
+from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.processes import FOLIOFLOW
 from folioflow.core.document import Document
@@ -31,6 +34,7 @@ from folioflow.store.locations import Location
 from folioflow.store.planning.manifest import Entry, Manifest
 from folioflow.store.publish import write_results
 from folioflow.store.tree import Tree
+from tests.support.browser import chromium
 
 DOCUMENTS = "/library/default/documents"
 REPEATS, IDLE_SECONDS = 9, 7
@@ -100,6 +104,32 @@ def measure_warm(http):
     print(f"warm, first screen after a pause, which lists the output again: {timed(asks['first screen'])[1]:.3f} s")
 
 
+def measure_browser(address):
+    with sync_playwright() as playwright, chromium(playwright) as browser:
+        page = browser.new_page()
+        page.goto(address)
+        rows = page.locator("#documents li")
+        rows.first.wait_for()
+
+        def first_rows():
+            page.reload(wait_until="commit")
+            rows.first.wait_for()
+
+        def search(label, text):
+            page.get_by_placeholder(label).fill(text)
+            page.locator("#listed", has_not_text=everything).wait_for()
+
+        everything, times = page.locator("#listed").text_content(), {}
+        for _ in range(REPEATS):
+            times.setdefault("first screen", []).append(timed(first_rows)[1])
+            for label, text in (("Search names", "der-12/ 77"), ("Search the text", "percent of")):
+                times.setdefault(f"{label} {text!r}", []).append(timed(partial(search, label, text))[1])
+                page.get_by_placeholder(label).clear()
+                expect(page.locator("#listed")).to_have_text(everything)
+    for label, seconds in times.items():
+        print(f"Chromium, {label}: median {median(seconds):.2f} s, slowest {max(seconds):.2f} s")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("outputs", nargs="+", metavar="OUT")
@@ -121,6 +151,7 @@ def main():
                 with httpx.Client(base_url=url, headers={"Authorization": f"Bearer {key}"}, timeout=60) as http:
                     measure_cold(http, options.documents, started)
                     measure_warm(http)
+                measure_browser(f"{url}/#key={key}")
                 peak = int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{view.pid}/status").read_text())[1])
                 size = sum(file.stat().st_size for file in scratch.rglob("library.db*"))
                 print(f"peak memory {peak / 1024:.0f} MB, index {size / 2**20:.0f} MB")
