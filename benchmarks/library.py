@@ -4,7 +4,7 @@ Each OUT is an output of `folioflow parse`. Its documents are published again an
 enough. A copy has a `documents` row and a manifest entry of its own. Its other files are its original's, which saves
 encoding them, and it has no figures. The command is the real `folioflow view`, and the output is on the local disk.
 
-The first screen is the two requests that the page starts with: the collections, and the first 50 documents. In Chromium,
+The first screen is the two requests that the page starts with: the collections and the first 50 documents. In Chromium,
 it is the time from a reload until the rows are there, and a search is timed from its last key.
 """
 
