@@ -1,5 +1,5 @@
 // An edit: a block's `kind` and `level`, with its `text` or its `table`, as a reviewer wants them.
-import { plainTable, tableFromText, tableText } from "./grid.js";
+import { isSameTable, plainTable, tableFromText, tableText } from "./grid.js";
 
 export const LEVELLED = { heading: "Level", list_item: "Depth" };
 const FIRST_LEVELS = { heading: 2, list_item: 1 };
@@ -19,8 +19,8 @@ export function withKind(edit, kind, block, grid) {
 
 /** Returns the fields to send, so that a block becomes what an edit says. With none, it is accepted as it is. */
 export function changes(edit, block) {
-  const stored = editOf(block);
-  const differs = ([name, value]) => JSON.stringify(value) !== JSON.stringify(stored[name]);
+  const stored = editOf({ ...block, table: null });
+  const differs = ([name, value]) => (name === "table" ? !isSameTable(value, block.table) : value !== stored[name]);
   // The level of a heading says nothing of a list item's.
   if (edit.kind !== block.kind) delete stored.level;
   return Object.fromEntries(Object.entries(edit).filter(differs));

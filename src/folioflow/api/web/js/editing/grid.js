@@ -15,6 +15,13 @@ export function plainTable({ rows, columns, header_rows, cells }) {
   return { rows, columns, header_rows, cells: plain };
 }
 
+export function isSameTable(a, b) {
+  if (a.rows !== b?.rows || a.columns !== b.columns || a.header_rows !== b.header_rows) return false;
+  // The order and the spans of the cells settle their places.
+  const isSame = (cell, other) => cell.text === other?.text && cell.row_span === other.row_span && cell.column_span === other.column_span;
+  return a.cells.every((cell, index) => isSame(cell, b.cells[index]));
+}
+
 export function tableFromText(text) {
   const lines = text.split("\n").map((line) => line.split("\t"));
   const cells = lines.flatMap((line, row) => line.map((words, column) => single(row, column, words)));
