@@ -53,7 +53,6 @@ def test_the_queue_steps_across_documents_and_keeps_its_place(browse, shelf):
     expect(page.locator("#review")).to_contain_text("2 of 2")
 
 
-@pytest.mark.firefox
 def test_a_save_moves_on_and_the_way_back_leads_to_undo(browse, shelf):
     shelf.put("a.pdf", [doubted("First.")])
     shelf.put("b.pdf", [doubted("Second."), doubted("Third.")])
