@@ -27,7 +27,8 @@ from folioflow.core.scratch import writing_to_scratch
 T = TypeVar("T")
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
 # OpenVINO keeps its own kernels. The second cache of its library would add 50 MB.
-_ONE_CACHE = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "0"}
+# The models' buffers are freed for each scan, and glibc gets them back faster in huge pages.
+_MEMORY = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "0", "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 # A page makes many objects that all live until it is done, so garbage is collected after each job instead.
 _OBJECTS_PER_COLLECTION = 100_000
 
@@ -38,7 +39,7 @@ class _Worker:
             [sys.executable, "-P", "-c", "from folioflow.parser.workers import serve; serve()", *preparations],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**_ONE_THREAD, **_ONE_CACHE, **os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            env={**_ONE_THREAD, **_MEMORY, **os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
             # Ctrl-C must reach only the parent, which then stops its workers.
             start_new_session=True,
         )

@@ -12,7 +12,8 @@ from folioflow.models.vision.int8 import constant
 # Kana, ideographs and emoji.
 _RARE = re.compile("[\u3040-\u9fff\U00010000-\U0010ffff]")
 # A step needs the rare classes unless another scores this much. Where a rare one wins, the others stay under 18.
-_CLEAR = 22
+# The margin is wider in a line that has a rare one.
+_CLEAR, _CLEAR_AMONG_RARE = 19, 22
 
 
 class Classes:
@@ -25,10 +26,13 @@ class Classes:
     def best(self, features: Image) -> tuple[Image, Image]:
         """Each step's best class and its probability. That of a blank is not worked out."""
         scores = features @ self._common_weights + self._biases[self._common]
-        unclear = scores.max(axis=1) < _CLEAR
+        highest = scores.max(axis=1)
         common, chances = _best(scores)
         classes = self._common[common]
-        classes[unclear], chances[unclear] = _best(features[unclear] @ self._weights + self._biases)
+        for unclear in (highest < _CLEAR, (highest >= _CLEAR) & (highest < _CLEAR_AMONG_RARE)):
+            classes[unclear], chances[unclear] = _best(features[unclear] @ self._weights + self._biases)
+            if (classes == self._common[common]).all():
+                break
         return classes, chances
 
 

@@ -65,7 +65,8 @@ def load_frame(path: Path, index: int) -> PageContent:
     stretch = x_dpi / y_dpi if y_dpi > 0 and 0.2 < x_dpi / y_dpi < 5 else 1.0
     height, width = pixels.shape[0] * stretch, pixels.shape[1]
     scale = min(1.0, math.sqrt(MAX_PAGE_PIXELS / (width * height)))
-    return PageContent(resize(pixels, width * scale, height * scale), scale * zoom)
+    is_resized = scale < 1 or stretch != 1
+    return PageContent(resize(pixels, width * scale, height * scale) if is_resized else pixels, scale * zoom)
 
 
 def _halved(image: PIL.Image.Image, dpi: float) -> Image | None:

@@ -88,7 +88,7 @@ def sideways_ink(ink: Image, clusters: Sequence[Cluster]) -> Image:
     """The part of the ink whose lines run up or down the page. The detector misses many such lines."""
     leans = [(area, _text_direction(cut(ink, area), marks)) for area, marks in clusters]
     sure = [(area, lean) for area, lean in leans if lean]
-    sideways = np.zeros_like(ink)
+    sideways = np.zeros(ink.shape, ink.dtype)
     for area, lean in leans if any(lean < 0 for _, lean in sure) else ():
         # A single word or number does not show its direction, so it takes that of the nearest text that does.
         _, lean = min(

@@ -44,7 +44,8 @@ def ocr_words(image: Image, known: Sequence[Word], vision: Vision, languages: Se
     if 2 * sum(len(w.text) for line in lines for w in line.words if round(w.angle / 90) % 2 == 0) > _characters(lines):
         lines, sideways = [], np.zeros_like(ink)
     whole = None if cv2.hasNonZero(sideways) else clusters
-    lines = [*_read_ink(image, ink - sideways, 0, known, vision, whole), *lines]
+    ink -= sideways
+    lines = [*_read_ink(image, ink, 0, known, vision, whole), *lines]
     lines = read_other_scripts(lines, image, known, vision, languages) if languages else lines
     lines = without_drawings(lines, known, image)
     _mark_bold(lines)
