@@ -9,6 +9,7 @@ import pytest
 from benchmarks.dp_bench import render
 from folioflow.models.vision import choice, ppocr
 from folioflow.models.vision import embedded as engine
+from folioflow.models.vision.classes import Classes
 from folioflow.models.vision.memo import by_pixels
 from tests.support.documents import EXAMPLES
 from tests.support.vision import embedded, layout_in_full_precision
@@ -48,6 +49,21 @@ def test_a_single_ideograph_in_a_latin_line_is_read():
         pytest.skip("needs the Noto CJK fonts")
     (reading,) = embedded().read_lines([strip("Total 1200円 for each barrel", font)])
     assert "1200円" in reading.text
+
+
+def test_a_common_character_that_is_nearly_clear_is_checked_only_in_a_line_with_a_rare_one():
+    classes = Classes(np.eye(3, dtype=np.float32), np.zeros(3, np.float32), ["", "-", "一"])
+    nearly_clear, clear, rare = (0, 20, 21), (0, 30, 0), (0, 10, 30)
+    assert classes.best(np.float32([nearly_clear, clear]))[0].tolist() == [1, 1]
+    assert classes.best(np.float32([nearly_clear, rare]))[0].tolist() == [2, 2]
+
+
+def test_the_widths_of_the_last_lines_are_read_first_and_the_readings_keep_their_order():
+    vision, read = engine.EmbeddedVision(), []
+    vision._read = lambda image: read.append(image.shape[1]) or image.shape[1]
+    for widths in ([600], [300, 590, 100, 310]):
+        assert vision.read_lines([np.zeros((48, width, 3), np.uint8) for width in widths]) == widths
+    assert read == [600, 590, 100, 300, 310]
 
 
 @pytest.mark.parametrize("size", [(320, 480), (1600, 96)])
