@@ -63,7 +63,7 @@ def test_the_widths_of_the_last_lines_are_read_first_and_the_readings_keep_their
     vision._read = lambda image: read.append(image.shape[1]) or image.shape[1]
     for widths in ([600], [300, 590, 100, 310]):
         assert vision.read_lines([np.zeros((48, width, 3), np.uint8) for width in widths]) == widths
-    assert read == [600, 590, 100, 300, 310]
+    assert read == [600, 590, 300, 310, 100]
 
 
 @pytest.mark.parametrize("size", [(320, 480), (1600, 96)])

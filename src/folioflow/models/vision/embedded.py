@@ -52,7 +52,7 @@ class EmbeddedVision:
         # On one core a batch is no faster than its lines one by one, and it would pad them all to the longest.
         # Only the kernels of the last dozen widths are kept, so those come first, and each width's lines in a row.
         widths = [_padded_width(strip) for strip in strips]
-        order = sorted(set(widths), key=lambda width: (width not in self._last_widths, width))
+        order = sorted(set(widths), key=lambda width: (width not in self._last_widths, -width))
         self._last_widths = [*(width for width in self._last_widths if width not in order), *order][-_KEPT_WIDTHS:]
         readings = {i: self._read(strips[i]) for i in sorted(range(len(strips)), key=lambda i: order.index(widths[i]))}
         return [readings[i] for i in range(len(strips))]
@@ -67,17 +67,18 @@ class EmbeddedVision:
         axis = int(width > _WIDE * height)
         side = image.shape[axis]
         step = 32 * math.ceil(side / 32 / math.ceil(height * width / _MAX_DETECTOR_PIXELS))
-        parts = []
+        spans = {at: range(max(0, at - _OVERLAP), min(side, at + step + _OVERLAP)) for at in range(0, side, step)}
+        parts = {}
         if step < side:
             self._release_memory()
-        for start in range(0, side, step):
-            first, end = max(0, start - _OVERLAP), min(side, start + step)
-            part = image.take(range(first, min(side, end + _OVERLAP)), axis)
-            parts.append(self._detector(_for_ppocr(part))[0][0, 0].take(range(start - first, end - first), axis))
+        # The largest part is first. Buffers that have to grow leave the old ones behind, which would add 50 MB.
+        for start, span in sorted(spans.items(), key=lambda item: -len(item[1])):
+            found = self._detector(_for_ppocr(image.take(span, axis)))[0][0, 0]
+            parts[start] = found.take(range(start - span.start, min(side, start + step) - span.start), axis)
         if step < side:
             self._detector.release_memory()
             _return_free_memory()
-        return np.concatenate(parts, axis)
+        return np.concatenate([parts[start] for start in spans], axis)
 
     def _release_memory(self) -> None:
         """Free the buffers that the other models keep for their largest input."""
