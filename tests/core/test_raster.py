@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from folioflow.core.geometry import Box
-from folioflow.core.raster import Turn, blobs, long_runs, once_per_page, shrink
+from folioflow.core.raster import Turn, blobs, edges_in, long_runs, once_per_page, shrink
 
 
 def inverter():
@@ -25,6 +25,14 @@ def rendered(tone):
     page = np.full((4, 6), tone, np.uint8)
     page.flags.writeable = False
     return page
+
+
+@pytest.mark.parametrize("window", [(3, 3), (3, 1), (1, 3)])
+@pytest.mark.parametrize("height", [1, 128, 257])
+def test_edges_do_not_show_the_bands_in_which_they_are_found(window, height):
+    tones = np.random.default_rng(0).integers(0, 60, (height, 20), np.uint8)
+    whole = cv2.morphologyEx(tones, cv2.MORPH_GRADIENT, np.ones(window, np.uint8)) > 32
+    assert (edges_in(tones, window, 32) == whole).all()
 
 
 def test_a_rendered_page_is_tilted_once_and_only_its_last_tilt_is_kept():

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from folioflow.core.geometry import Box, merge_spans
-from folioflow.core.raster import Image, blobs, clear, cut, grey, long_runs
+from folioflow.core.raster import Image, blobs, clear, cut, edges_in, grey, long_runs
 from folioflow.parser.content import Word
 
 # In grey levels. Low enough for the pale shading of alternate rows.
@@ -60,8 +60,7 @@ def _edges(
     tones: Image, words: Sequence[Word], em: float, drawn: Sequence[Box], direction: tuple[int, int]
 ) -> list[Box]:
     dx, dy = direction
-    gradient = cv2.morphologyEx(tones, cv2.MORPH_GRADIENT, np.ones((1 + 2 * dx, 1 + 2 * dy), np.uint8))
-    edges = cv2.threshold(gradient, _CONTRAST, 1, cv2.THRESH_BINARY)[1]
+    edges = edges_in(tones, (1 + 2 * dx, 1 + 2 * dy), _CONTRAST)
     sizes = np.array([word.size for word in words])
     blur = np.array([_BLUR * word.size * (word.reader == "ocr") for word in words])
     text = [word.box for word in words], np.maximum(_WORD_SIDES, blur) * dy, -_WORD_INSET * dx * sizes

@@ -74,14 +74,16 @@ def _photo_frame(content: PageContent) -> Box | None:
     if not content.pictures:
         return bounds(content.image)
     frame = snap(max(content.pictures, key=lambda picture: picture.area), content.image)
-    ink = ink_of(content.image)
     # The picture's outermost pixels are blended with the page.
     inner = frame.grow(-2)
-    return (
-        inner
-        if inner.area and np.count_nonzero(ink) == np.count_nonzero(cut(ink, frame.grow(2)))
-        else bounds(content.image)
-    )
+    return inner if inner.area and not _has_ink_outside(frame.grow(2), content.image) else bounds(content.image)
+
+
+def _has_ink_outside(box: Box, image: Image) -> bool:
+    if snap(box, image) == bounds(image):
+        return False
+    cut(ink := ink_of(image), box)[:] = 0
+    return cv2.hasNonZero(ink)
 
 
 def _is_white(image: Image, frame: Box) -> bool:
