@@ -5,6 +5,7 @@ from collections.abc import AsyncGenerator, Sequence
 
 from prefect import get_run_logger
 
+from folioflow.api.jobs.corrected import corrections_for
 from folioflow.api.jobs.folder import JobFolder
 from folioflow.api.jobs.members import store_members
 from folioflow.api.jobs.records import Record, StoredPage, Submission, progress_of
@@ -19,6 +20,8 @@ from folioflow.flows.support.limits import open_limited_readers
 from folioflow.parser.native import seam
 from folioflow.parser.pipeline import Pipeline
 from folioflow.parser.readers import Readers
+from folioflow.store.corrections.applying import corrected
+from folioflow.store.corrections.records import StoredCorrection
 from folioflow.store.inputs import Fetched, Input
 from folioflow.store.migration import migrate
 from folioflow.store.publish import Publication, publish
@@ -46,6 +49,7 @@ class JobDocument(Lifecycle):
         self.page_count = submission.page_count
         self.held, self.folder, self.submission = held, folder, submission
         self.resources, self.allowance = resources, allowance
+        self._corrections: list[StoredCorrection] = []
 
     async def read(self, file: Fetched, attachments: Attachments) -> Document:
         async with open_limited_readers(self.settings, self.submission.options, interactive=True) as (readers, guard):
@@ -72,6 +76,10 @@ class JobDocument(Lifecycle):
             # It needs no lock in the store, because only the runner that holds the job's claim writes this document.
             return await with_retries(self._write, document, attachments)
 
+    def with_corrections(self, document: Document) -> Document:
+        """Return the document as it was published."""
+        return corrected(document, self._corrections) if document.pages else document
+
     def store_page(self, page: Page) -> None:
         self.folder.write(self.folder.page(page.number), StoredPage(page=page))
 
@@ -83,10 +91,12 @@ class JobDocument(Lifecycle):
             self.held.update(members=[*progress.members, *added], unpacked=[*progress.unpacked, self.folder.job_id])
 
     def _write(self, document: Document, attachments: Attachments) -> Publication:
-        for page in document.pages:
+        self._corrections = corrections_for(self.folder, self.submission, document)
+        shown = self.with_corrections(document)
+        for page in shown.pages:
             self.store_page(page)
-        if document.status == "completed":
-            write_results(self.folder, self.submission, document)
+        if shown.status == "completed":
+            write_results(self.folder, self.submission, shown)
         # S3 has no empty prefixes. This file tells indexers that the collection exists after its last job is erased.
         if not (marker := self.tree.manifest / "jobs.jsonl").info():
             self.tree.write(marker, b"")
@@ -111,8 +121,8 @@ class UploadDocument(JobDocument):
         await self.held.end_page(page)
 
     def store_page(self, page: Page) -> None:
-        # Only assembly changes a page after `page_done` has stored it, and that is for rendered pages alone.
-        if self.submission.has_page_images:
+        # After `page_done` has stored a page, only assembly and corrections change it.
+        if self.submission.has_page_images or self._corrections:
             self.held.store_page(page)
 
     async def publish(self, document: Document, attachments: Attachments) -> Publication:
@@ -120,7 +130,7 @@ class UploadDocument(JobDocument):
             self.held.start_publishing()
         publication = await super().publish(document, attachments)
         if document.pages:
-            self.held.update(**progress_of(document))
+            self.held.update(**progress_of(self.with_corrections(document)))
         return publication
 
 

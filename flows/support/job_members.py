@@ -60,9 +60,8 @@ class _MemberDocument(JobDocument):
         """Write the member's own record and ending, and then mark it as ended in the job's progress."""
         error = document.error and without_password_hint(document.error)
         found = {"page_count": document.page_count, "has_page_images": document.media_type in _TYPES_WITH_PAGE_IMAGES}
-        ending = Ending(
-            status="failed" if error else "completed", error=error, progress=Progress(**progress_of(document))
-        )
+        progress = Progress(**progress_of(self.with_corrections(document)))
+        ending = Ending(status="failed" if error else "completed", error=error, progress=progress)
         await with_retries(self.folder.write, self.folder.record, self.submission.model_copy(update=found))
         await with_retries(self.folder.write, self.folder.ending, ending)
         self._note(

@@ -94,7 +94,7 @@ async def parse_image(
     responses=problems(UNKNOWN_JOB | {415: "The member is of a kind that is not read"}),
 )
 async def rerun(own: OwnJob, server: Server, options: _Options) -> Job:
-    """Create a new job from this job's file, without uploading it again. It keeps the metadata.
+    """Create a new job from this job's file, without uploading it again. It keeps the metadata and corrections.
 
     `pages` defaults to this job's selection. A member's id makes a job of that member alone.
     """
@@ -106,7 +106,7 @@ async def rerun(own: OwnJob, server: Server, options: _Options) -> Job:
     with scratch_folder() as scratch, writing_to_scratch():
         path = (await asyncio.to_thread(fetch, job.upload, scratch, math.inf)).path
         changes = {"job_id": new_job_id(), "options": options, "container": None, "member_path": [], **_limits(server)}
-        submission = earlier.model_copy(update=changes)
+        submission = earlier.model_copy(update={**changes, "rerun_of": job.input(earlier).name})
         if not submission.page_count:
             format = await checks.check_any(server, path, submission.safe_name)
             submission = await _with_pages(server, submission, path, format)

@@ -107,7 +107,7 @@ def test_an_ordinary_key_corrects_nothing(reviewer):
 
 
 @pytest.mark.slow
-def test_a_jobs_results_follow_corrections_and_erasing_it_removes_them(prefect_url, tmp_path):
+def test_a_jobs_results_and_reruns_follow_corrections_and_erasing_removes_them(prefect_url, tmp_path):
     pdf = letter(tmp_path / "letter.pdf", "The harvest was poor.")
     with zipfile.ZipFile(archive := tmp_path / "notes.zip", "w") as packed:
         packed.writestr("note.txt", "The harvest was poor.")
@@ -126,7 +126,11 @@ def test_a_jobs_results_follow_corrections_and_erasing_it_removes_them(prefect_u
             with zipfile.ZipFile(io.BytesIO(client.zip(job))) as download:
                 whole = download.read(download.namelist()[0]).decode()
             assert all("was rich" in result for result in (client.markdown(job), str(client.json(job)), whole))
-        for job in jobs:
+        urls = (f"{job.status_url}/rerun?read=fast" for job in jobs)
+        reruns = [client.wait(served.http.post(url, headers=bearer(OTHER_KEY)).json()["job_id"]) for url in urls]
+        for job in (reruns[0], reruns[1].members[0]):
+            assert "was rich" in client.markdown(job) and client.page(job, 1).blocks[-1].reader == "person"
+        for job in jobs + reruns:
             client.erase(job)
         client.close()
     assert not [file for file in served.out.rglob("*") if file.is_file() and b"harvest" in file.read_bytes()]

@@ -116,6 +116,18 @@ def test_a_correction_of_one_of_two_equal_pages_does_not_move_to_the_other(tree,
     assert states(tree) == [expected]
 
 
+def test_a_table_that_gets_its_header_back_does_not_lose_it_to_a_correction(tree):
+    def with_table(*rows, **fields):
+        return page(table_of(rows).as_text(), kind="table", table=table_of(rows), **fields)
+
+    run(tree, with_table(["Hook", "69"], continues=True))
+    correct(tree, "d", 1, 1)
+
+    run(tree, whole := with_table(["Part", "Count"], ["Hook", "69"]), content="revised")
+
+    assert (stored_document(tree, "a.pdf").pages, states(tree)) == ([whole], [(1, None, NO_BLOCK)])
+
+
 def test_a_page_from_before_image_hashes_is_known_by_its_words(tree):
     run(tree, page(image=None))
     correct(tree, "d", 1, 1, text="180 kg")

@@ -191,6 +191,17 @@ def test_only_a_correction_that_no_longer_applies_can_be_discarded(tree):
     assert (read_corrections(tree, "d"), shown(tree, "d", *DOUBTED).text) == ([], "200 kg")
 
 
+def test_without_the_document_as_it_was_read_an_undo_fails_until_it_is_parsed_again(tree):
+    correct(tree, "d", *DOUBTED, text="180 kg")
+    (tree.uncorrected / "d.json").delete()
+
+    with pytest.raises(FolioflowError, match="is missing; parse the document with --reprocess"):
+        undo(tree, "d", *DOUBTED)
+
+    publish(tree, report(), Path(), False)
+    assert undo(tree, "d", *DOUBTED).text == "1B0 kg"
+
+
 def test_deleting_a_document_deletes_its_corrections(tree):
     correct(tree, "d", *DOUBTED, text="180 kg")
 

@@ -1,11 +1,24 @@
-"""Bringing a job's own results up to date when a reviewer corrects its document."""
+"""Keeping a job's own results in step with the corrections of its document."""
 
 from folioflow.api.jobs.folder import JobFolder, read
 from folioflow.api.jobs.members import stored_members
 from folioflow.api.jobs.records import JOB_ID, Ending, StoredPage, Submission, progress_of
 from folioflow.api.jobs.results import write_results
 from folioflow.core.document import Document
+from folioflow.store.corrections.matching import Reading
+from folioflow.store.corrections.records import StoredCorrection, read_record, write_record
+from folioflow.store.inputs import Input
 from folioflow.store.tree import Tree
+
+
+def corrections_for(job: JobFolder, submission: Submission, document: Document) -> list[StoredCorrection]:
+    """Return the corrections of a document that a job has read. A rerun first stores a copy of the earlier job's."""
+    record = read_record(job.tree, document.doc_id)
+    if not record and submission.rerun_of and document.status in ("completed", "partial"):
+        earlier = Input(job.upload, "/".join([submission.rerun_of, *submission.member_path]), job.tree.collection)
+        if record := read_record(job.tree, earlier.doc_id):
+            write_record(job.tree, document, record.model_copy(update={"name": document.name}))
+    return Reading(document).placed(record.corrections) if record else []
 
 
 def update_job(tree: Tree, document: Document) -> None:

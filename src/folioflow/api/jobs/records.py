@@ -48,6 +48,8 @@ class Submission(Record):
     """For a member, the name of the upload's document."""
     member_path: list[str] = []
     """For a member, its name in each archive or mail that lies around it, outermost first."""
+    rerun_of: str | None = None
+    """The name of the document that the job reads again, whose corrections it takes over."""
 
     @property
     def page_numbers(self) -> list[int]:

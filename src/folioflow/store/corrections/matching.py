@@ -100,11 +100,13 @@ def _twins(page: Page, wanted: Block) -> list[int]:
 
 
 def _with_same_box(page: Page, wanted: Block) -> int | None:
-    """Find what another reader made of exactly the same part of the page's image."""
+    """Find another reading of exactly the same part of the page's image."""
     found = [
         index
         for index, block in enumerate(page.blocks)
         if all(abs(new - old) <= _SAME_EDGE for new, old in zip(block.box, wanted.box, strict=True))
+        # A table that continues another is stored without its repeated header, which its box includes.
+        and not (block.table and block.continues != wanted.continues)
     ]
     return found[0] if len(found) == 1 and page.image_hash and wanted.box != UNIT else None
 

@@ -86,8 +86,10 @@ def without_corrections(tree: Tree, stored: Document) -> Document:
     if not any(block.reader == "person" for page in stored.pages for block in page.blocks):
         return stored
     file = _uncorrected_file(tree, stored.doc_id)
+    if (data := file.read()) is None and _record_file(tree, stored.doc_id).info():
+        raise FolioflowError(f"{file.url} is missing; parse the document with --reprocess")
     try:
-        return upgraded_document(load_packed(data)) if (data := file.read()) is not None else stored
+        return stored if data is None else upgraded_document(load_packed(data))
     except ValueError:
         raise _damaged(file) from None
 
