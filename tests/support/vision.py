@@ -7,8 +7,6 @@ from functools import cache
 
 import numpy as np
 
-from folioflow.models.vision import cdla
-from folioflow.models.vision import embedded as engine
 from folioflow.models.vision.embedded import EmbeddedVision
 from folioflow.models.vision.engines import Engines
 from folioflow.models.vision.service.app import VisionService
@@ -16,11 +14,6 @@ from folioflow.models.vision.service.hosting import listen
 from folioflow.models.vision.wire import Models
 
 embedded = cache(EmbeddedVision)
-
-
-def layout_in_full_precision(image):
-    model, labels = engine.read_cdla()
-    return cdla.decode(cdla.as_rows(engine._compile(model)(engine._for_cdla(image)).to_tuple()), labels, image)
 
 
 class ScriptedLayout:

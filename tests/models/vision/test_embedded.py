@@ -1,4 +1,4 @@
-"""The shortcuts of the embedded models, against the models as they are shipped."""
+"""The shortcuts of the embedded OCR, against the models as they are shipped."""
 
 import numpy as np
 import PIL.Image
@@ -6,13 +6,11 @@ import PIL.ImageDraw
 import PIL.ImageFont
 import pytest
 
-from benchmarks.dp_bench import render
 from folioflow.models.vision import choice, ppocr
 from folioflow.models.vision import embedded as engine
 from folioflow.models.vision.classes import Classes
 from folioflow.models.vision.memo import by_pixels
-from tests.support.documents import EXAMPLES
-from tests.support.vision import embedded, layout_in_full_precision
+from tests.support.vision import embedded
 
 
 def strip(text, font=None):
@@ -31,15 +29,6 @@ def test_lines_read_as_with_the_whole_model_in_full_precision():
         (reading,) = embedded().read_lines([image])
         assert reading.text == expected.text == text
         assert np.median(reading.confidences) == pytest.approx(np.median(expected.confidences), abs=0.02)
-
-
-def test_a_page_has_the_regions_that_the_layout_model_finds_in_full_precision():
-    page = render(EXAMPLES / "rain-garden.pdf", 100)
-    expected = [region for region in layout_in_full_precision(page).detections if region.score > 0.5]
-    found = embedded().layout(page).detections
-    assert len(expected) > 5
-    for wanted in expected:
-        assert (wanted.kind, pytest.approx(wanted.box, abs=10)) in [(region.kind, region.box) for region in found]
 
 
 def test_a_single_ideograph_in_a_latin_line_is_read():
@@ -95,7 +84,7 @@ def test_the_precision_is_in_the_cache_key_but_reparses_no_document(monkeypatch)
     served = choice.Service("http://127.0.0.1", "layout", "ocr")
     keys = []
     for is_int8 in (True, False):
-        monkeypatch.setattr(choice, "USES_INT8", is_int8)
+        monkeypatch.setattr(choice, "OCR_IN_INT8", is_int8)
         keys.append(choice.vision_cache_key(None))
         assert choice.vision_identity(None) == "cdla+pp-ocrv6-small"
         assert choice.vision_cache_key(served) == "layout+ocr"

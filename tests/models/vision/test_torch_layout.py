@@ -13,7 +13,7 @@ from folioflow.core.errors import UsageError
 from folioflow.core.geometry import Box, corners
 from folioflow.core.raster import resize
 from folioflow.models import hub
-from folioflow.models.vision.choice import USES_INT8, Service, vision_cache_key, vision_identity
+from folioflow.models.vision.choice import OCR_IN_INT8, Service, vision_cache_key, vision_identity
 from folioflow.models.vision.doclayout import LABELS, THRESHOLD
 from folioflow.models.vision.engines import identify
 from folioflow.models.vision.outlines import area, convex_hull, shared_area, trace_outline
@@ -125,7 +125,7 @@ def test_the_precision_in_use_is_in_the_cache_key_and_only_turning_it_off_change
         return vision_identity(service), vision_cache_key(service)
 
     name = f"PP-DocLayoutV3 {hub.fingerprint(folder)} torch/1+pp-ocrv6-small"
-    ocr = ", OCR in int8" if USES_INT8 else ""
+    ocr = ", OCR in int8" if OCR_IN_INT8 else ""
     assert keys(device="cpu") == keys(device="cpu", half_precision=False) == (name, f"{name} in float32{ocr}")
     if torch.cuda.is_available():
         assert keys() == (name, f"{name} in float16{ocr}")

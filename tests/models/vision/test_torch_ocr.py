@@ -12,7 +12,7 @@ import pytest
 from benchmarks.dp_bench import render
 from folioflow import convert, to_markdown
 from folioflow.config.settings import Settings
-from tests.support.vision import layout_in_full_precision
+from tests.support.vision import embedded
 
 pytestmark = pytest.mark.torch
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -99,7 +99,7 @@ def test_the_embedded_layout_model_finds_the_same_through_torch(dpi):
     from folioflow.models.vision.torch_cdla import TorchCdla
 
     page = render(EXAMPLES / "rain-garden.pdf", dpi)
-    (layout,), expected = TorchCdla(device_for(Settings())).detect([page]), layout_in_full_precision(page)
+    (layout,), expected = TorchCdla(device_for(Settings())).detect([page]), embedded().layout(page)
     assert len(layout.detections) == len(expected.detections) > 5
     for found, wanted in zip(layout.detections, expected.detections, strict=True):
         assert (found.kind, found.box) == (wanted.kind, pytest.approx(wanted.box, abs=1))

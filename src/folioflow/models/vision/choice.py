@@ -8,7 +8,7 @@ from folioflow.models.vision.seam import Vision
 
 _EMBEDDED_OCR = "pp-ocrv6-small"
 # On other processors, OpenVINO may only simulate 8-bit arithmetic, which is slower than full precision.
-USES_INT8 = platform.machine().lower() in ("x86_64", "amd64")
+OCR_IN_INT8 = platform.machine().lower() in ("x86_64", "amd64")
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def vision_cache_key(service: Service | None) -> str:
     key = vision_identity(service)
     if service and service.precision:
         key += f" in {service.precision}"
-    return f"{key}, OCR in int8" if USES_INT8 and not (service and service.ocr) else key
+    return f"{key}, OCR in int8" if OCR_IN_INT8 and not (service and service.ocr) else key
 
 
 def vision_for(service: Service | None = None) -> Vision:

@@ -17,13 +17,13 @@ import numpy as np
 from folioflow.config.privacy import silence_telemetry
 from folioflow.core.raster import Image, resize
 from folioflow.models.vision import cdla, int8, ppocr
-from folioflow.models.vision.choice import USES_INT8
+from folioflow.models.vision.choice import OCR_IN_INT8
 from folioflow.models.vision.classes import Classes, split_off_classes
 from folioflow.models.vision.memo import by_pixels
 from folioflow.models.vision.seam import Layout, LineReading
 
 DETECTOR, RECOGNISER = "PP-OCRv6_det_small.onnx", "PP-OCRv6_rec_small.onnx"
-OCR_RANGES, LAYOUT_RANGES = (Path(__file__).with_name(f"{name}_ranges.json") for name in ("ocr", "layout"))
+RANGES = Path(__file__).with_name("ocr_ranges.json")
 _RECOGNISER_STRIDE, _KEPT_WIDTHS = 8, 12
 # The detector needs 380 bytes a pixel. Its parts overlap by this many, and a wide image is cut across its lines.
 _MAX_DETECTOR_PIXELS, _OVERLAP, _WIDE = 420_000, 32, 3
@@ -43,7 +43,11 @@ class EmbeddedVision:
     def layout(self, image: Image) -> Layout:
         compiling, labels = start_layout_model()
         self._holding_memory.add(model := compiling.result())
-        return cdla.decode(cdla.as_rows(model(_for_cdla(image)).to_tuple()), labels, image)
+        height, width = cdla.SIZE
+        batch = _as_batch(resize(image, width, height)[..., ::-1])
+        batch -= cdla.MEAN[:, None, None]
+        batch /= cdla.SPREAD[:, None, None]
+        return cdla.decode(cdla.as_rows(model(batch).to_tuple()), labels, image)
 
     def find_lines(self, image: Image) -> Image:
         return self._find(image).copy()
@@ -103,8 +107,8 @@ class EmbeddedVision:
     @cached_property
     def _recogniser(self) -> tuple[Any, Classes]:
         model = _read_model("rapidocr", RECOGNISER)
-        if USES_INT8:
-            int8.quantise(model, json.loads(OCR_RANGES.read_text()))
+        if OCR_IN_INT8:
+            int8.quantise(model, json.loads(RANGES.read_text()))
         body, classes = split_off_classes(model, ppocr.alphabet(_labels(model)))
         return _compile(body, CPU_RUNTIME_CACHE_CAPACITY=450), classes
 
@@ -113,8 +117,6 @@ class EmbeddedVision:
 def start_layout_model() -> tuple[Future[Any], list[str]]:
     """Start compiling the layout model on a thread, which takes half a second. Returns its future and its labels."""
     model, labels = read_cdla()
-    if USES_INT8:
-        int8.quantise(model, json.loads(LAYOUT_RANGES.read_text()))
     return ThreadPoolExecutor(1).submit(_compile, model), labels
 
 
@@ -139,14 +141,6 @@ def _return_free_memory() -> None:
 
 def _as_batch(image: Image) -> Image:
     return np.ascontiguousarray(image.transpose(2, 0, 1)[None], np.float32)
-
-
-def _for_cdla(image: Image) -> Image:
-    height, width = cdla.SIZE
-    batch = _as_batch(resize(image, width, height)[..., ::-1])
-    batch -= cdla.MEAN[:, None, None]
-    batch /= cdla.SPREAD[:, None, None]
-    return batch
 
 
 def _for_ppocr(image: Image) -> Image:

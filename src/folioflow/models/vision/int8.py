@@ -11,6 +11,17 @@ from folioflow.core.raster import Image
 _MAX_WEIGHT, _MAX_INPUT = 63, 255
 
 
+def convolutions(model: Any) -> dict[str, Any]:
+    """The convolutions that are worth rewriting, by name. They work on a whole image with many channels."""
+    return {
+        node.get_friendly_name(): node
+        for node in model.get_ordered_ops()
+        if node.get_type_name() == "Convolution"
+        and node.input(1).get_shape()[1] >= 48
+        and node.output(0).partial_shape[3].is_dynamic
+    }
+
+
 class Inputs(NamedTuple):
     """What a convolution is usually given."""
 
@@ -35,7 +46,7 @@ def quantise(model: Any, inputs: Mapping[str, Inputs]) -> None:
     """Rewrite the named convolutions in place."""
     from openvino import opset13 as ops
 
-    nodes = {node.get_friendly_name(): node for node in model.get_ordered_ops()}
+    nodes = convolutions(model)
     for name, (step, zero, channels) in inputs.items():
         node = nodes[name]
         weights = constant(node.input_value(1))
