@@ -122,6 +122,8 @@ def measure_browser(address):
         everything, times = page.locator("#listed").text_content(), {}
         for _ in range(REPEATS):
             times.setdefault("first screen", []).append(timed(first_rows)[1])
+            time.sleep(IDLE_SECONDS)
+            times.setdefault("first screen after a pause", []).append(timed(first_rows)[1])
             for label, text in (("Search names", "der-12/ 77"), ("Search the text", "percent of")):
                 times.setdefault(f"{label} {text!r}", []).append(timed(partial(search, label, text))[1])
                 page.get_by_placeholder(label).clear()

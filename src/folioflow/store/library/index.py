@@ -33,6 +33,8 @@ _QUICK_SECONDS, _FRESH_SECONDS = 0.1, 3
 # While documents are being read, listing takes no more than this share of the time.
 _LISTING_SHARE = 0.1
 _WAIT_SECONDS, _SAVE_WAIT_SECONDS = 0.5, 10
+# Listing more documents takes too long to wait for. The answer then says that it may be behind.
+_MOST_DOCUMENTS_WAITED_FOR = 2000
 _DOCUMENTS_PER_TURN, _REQUESTS_AT_ONCE = 32, 16
 # A document's version ends in this and its corrections' version, if it has any.
 _CORRECTED = " corrected "
@@ -46,6 +48,7 @@ class Index:
         self._scratch, self._lock = ExitStack(), threading.Lock()
         self._listing: Future[None] | None = None
         self._listed_at, self._deadline, self._listing_seconds = -math.inf, 0.0, 0.0
+        self._documents = 0
         self._failure: Exception | None = None
         self._all_read = threading.Event()
         self._all_read.set()
@@ -56,7 +59,7 @@ class Index:
             now = time.monotonic()
             if not self._listing or (self._listing.done() and now - self._listed_at > self._fresh_seconds):
                 self._database  # noqa: B018  (made here, so that no reader comes before its tables)
-                if self._all_read.is_set():
+                if self._all_read.is_set() and self._documents <= _MOST_DOCUMENTS_WAITED_FOR:
                     self._deadline = now + _WAIT_SECONDS
                 self._listing = self._submit(self._list)
             return self._listing
@@ -133,6 +136,7 @@ class Index:
             self._all_read.clear()
             self._submit(self._read_some)
         self._database.commit()
+        (self._documents,) = self._database.execute("select count(*) from documents").fetchone()
         self._listed_at, self._failure = time.monotonic(), None
         self._listing_seconds = self._listed_at - started
 
