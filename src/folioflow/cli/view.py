@@ -21,7 +21,7 @@ _HOST = "127.0.0.1"
 
 def view(
     out: Annotated[str, typer.Argument(metavar="OUT", help="The folder or URL where the results are.")],
-    port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 8090,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 8070,
     browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
 ) -> None:
     """Browse, search and correct the results in an output, in a browser on this machine."""
