@@ -12,6 +12,8 @@ pytestmark = pytest.mark.slow
 
 
 class Watched:
+    reads_in_batches = False
+
     def __init__(self):
         self.tiles, self.read_lines = [], embedded().read_lines
 
