@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from folioflow.core.document import Document, Page
@@ -47,6 +47,11 @@ class Review:
     record: Record
     budget: Budget
     on_publish: Callable[[Document], None]
+    document: Document = field(init=False)
+    """What was read, with the corrections applied."""
+
+    def __post_init__(self) -> None:
+        self._apply()
 
     def save(self, number: int, index: int, edit: Edit) -> VersionedBlock:
         """Correct a block, or accept it. Raises `ConflictError` if it has changed since the reviewer saw it."""
@@ -83,13 +88,9 @@ class Review:
         self.record.corrections.remove(correction)
         self.publish()
 
-    @property
-    def document(self) -> Document:
-        return corrected(self.read, self.record.corrections)
-
     def publish(self) -> None:
         # After an undo, an earlier correction of the same block may apply again.
-        self.record.corrections = Reading(self.read).placed(self.record.corrections)
+        self._apply()
         document = self.document
         files = encode_all(document, self.record.keep_headers, self.budget)
         if self.row.status not in ("completed", "partial"):
@@ -101,6 +102,10 @@ class Review:
         write_results(self.tree, document, files.__getitem__)
         if not self.record.corrections:
             delete_record(self.tree, document.doc_id)
+
+    def _apply(self) -> None:
+        self.record.corrections = Reading(self.read).placed(self.record.corrections)
+        self.document = corrected(self.read, self.record.corrections)
 
     def _page(self, number: int) -> Page:
         return next((page for page in self.document.pages if page.number == number), Page(number=number))
@@ -139,7 +144,6 @@ def reviewing(
         read = without_corrections(tree, stored).model_copy(update={"metadata": row.metadata})
         stored_record = read_record(tree, doc_id)
         record = stored_record or Record(name=row.name, keep_headers=_has_headers(tree, stored, budget))
-        record.corrections = Reading(read).placed(record.corrections)
         entry = Manifest(tree, [row.name]).get(doc_id)
         review = Review(tree, row, read, record, (entry and entry.budget) or budget, on_publish)
         if stored_record and review.document.revision != row.revision:
