@@ -77,6 +77,18 @@ def test_a_save_moves_on_and_the_way_back_leads_to_undo(browse, shelf):
     expect(page.locator("#collections [aria-current] .hint")).to_have_text("2 documents")
 
 
+def test_a_count_from_a_library_that_is_being_read_is_brought_up_to_date(browse, shelf):
+    shelf.put("a.pdf", [doubted("First.")])
+    page = browse(shelf.url)
+    expect(page.locator("#start-queue")).to_be_visible()
+    page.route("**/queue?*", lambda route: route.fulfill(json=route.fetch().json() | {"indexing": True}))
+
+    page.keyboard.press("q")
+    expect(page.locator("#queue-left")).to_have_text("1 of 1 left to review so far")
+    page.unroute_all(behavior="wait")
+    expect_at(page, "First.", "1 of 1")
+
+
 def test_a_correction_replaces_one_chunk_and_outlasts_reprocessing(browse, prefect_url, tmp_path):
     formula, out, state = "Q = C × i × A", tmp_path / "out", tmp_path / "index.state"
     letter(tmp_path / "in/ferry.pdf", PROSE)

@@ -1,7 +1,8 @@
 // The review queue: stepping through the flagged blocks of a whole collection. The address has its cursor as `queue`.
 import { addressOf, readAddress } from "../address.js";
 import { json, recovering } from "../api.js";
-import { byId, reporting, setText, shortcut, toast } from "../dom.js";
+import { byId, pause, reporting, setText, shortcut, toast } from "../dom.js";
+import { INDEXING_MILLISECONDS } from "./collections.js";
 import { filtersOf } from "./filters.js";
 
 let turn = Promise.resolve();
@@ -29,9 +30,7 @@ export function showQueue({ listUrl, docId, query }) {
     byId("last-saved").hidden = true;
     return;
   }
-  if (found) return showLeft(found, found.items[0].position);
-  const { signal } = (counting = new AbortController());
-  recovering(async () => showLeft(await fetchOne(listUrl, {}, signal)), byId("queue-left"), signal);
+  followCount(listUrl, found);
 }
 
 /** Moves on from a block that has been settled, unless the reviewer has left `cursor` already. */
@@ -43,6 +42,23 @@ export async function moveOn(cursor, place) {
   history.replaceState(null, "", href);
   Object.assign(byId("last-saved"), { href, hidden: false });
   await step("after");
+}
+
+/** Shows how many blocks are left, and keeps asking while the library is being read. `first` saves the first request. */
+function followCount(listUrl, first) {
+  counting?.abort();
+  const { signal } = (counting = new AbortController());
+  const position = first?.items[0]?.position;
+  const follow = async () => {
+    for (let found = first; ; found = null) {
+      found ??= await fetchOne(listUrl, {}, signal);
+      // Blocks that were found or settled meanwhile may lie on either side.
+      showLeft(found, found.total === first?.total && position);
+      if (!found.indexing) return;
+      await pause(INDEXING_MILLISECONDS);
+    }
+  };
+  recovering(follow, byId("queue-left"), signal);
 }
 
 function showLeft({ total, indexing }, position) {
@@ -74,7 +90,7 @@ function step(side) {
     if (wraps) toast("That was the end of the queue. This is the first block that is left.");
     if (found.items.length) goTo(listUrl, found);
     else if (found.total) toast("No earlier block needs review.");
-    else showLeft(found);
+    else followCount(listUrl, found);
   };
   return (turn = turn.then(take, take));
 }
