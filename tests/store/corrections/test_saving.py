@@ -8,7 +8,7 @@ from folioflow.core.errors import FolioflowError
 from folioflow.export.chunking.budget import DEFAULT, Budget
 from folioflow.export.parquet import read_table
 from folioflow.store.changes import changes
-from folioflow.store.corrections.blocks import ConflictError
+from folioflow.store.corrections.blocks import ConflictError, Edit
 from folioflow.store.corrections.records import read_corrections
 from folioflow.store.corrections.saving import NotFoundError, reviewing
 from folioflow.store.locations import Location
@@ -134,6 +134,24 @@ def test_a_save_that_was_cut_short_is_finished_by_the_next_try(tree, monkeypatch
     assert refusal.value.current.text == "180 kg"
     assert current_chunks(tree, "d")[1][1].text.endswith("180 kg")
     assert undo(tree, "d", *DOUBTED).text == "1B0 kg"
+
+
+def test_a_listener_gets_the_changed_page_and_after_a_failure_all_pages(tree):
+    document, told = report(), []
+    document.pages.append(Page(number=2, blocks=[block("The end.")]))
+    publish(tree, document, Path(), False)
+
+    def listen(_, pages):
+        told.append([page.number for page in pages])
+        if len(told) == 1:
+            raise ConnectionError
+
+    with pytest.raises(ConnectionError), reviewing(tree, "d", DEFAULT, listen) as review:
+        review.save(*DOUBTED, Edit(version=shown(tree, "d", *DOUBTED).version, text="180 kg"))
+    with reviewing(tree, "d", DEFAULT, listen) as review:
+        review.save(2, 0, Edit(version=shown(tree, "d", 2, 0).version))
+
+    assert told == [[1], [1, 2], [2]]
 
 
 def test_a_save_keeps_the_headers_the_chunk_size_and_the_metadata(tree):

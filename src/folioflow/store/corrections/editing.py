@@ -84,6 +84,11 @@ def _checked(table: Table) -> Table:
         free -= places
     if free:
         raise UsageError("no cell covers row {}, column {}".format(*min(free)))
-    # In a table's text, tabs part the cells and line breaks the rows.
-    tidy = [cell.model_copy(update={"text": " ".join(cell.text.replace("\t", " ").splitlines())}) for cell in cells]
+    tidy = list(map(_on_one_line, cells))
     return Table(rows=table.rows, columns=table.columns, header_rows=table.header_rows, cells=tidy)
+
+
+def _on_one_line(cell: Cell) -> Cell:
+    """In a table's text, tabs part the cells and line breaks the rows."""
+    text = " ".join(cell.text.replace("\t", " ").splitlines())
+    return cell if text == cell.text else cell.model_copy(update={"text": text})

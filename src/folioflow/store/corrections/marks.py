@@ -30,8 +30,8 @@ def with_marks_of(source: Block, block: Block, maths: bool) -> Block:
         while waiting and waiting[-1].start < end:
             reaching.append(waiting.pop())
         reaching = [span for span in reaching if span.end > start]
-        own = [moved(span, max(span.start, start) - start, min(span.end, end) - start) for span in reaching]
-        cells.append(cell.model_copy(update={"spans": own if cell.text else []}))
+        own = [moved(s, max(s.start, start) - start, min(s.end, end) - start) for s in reaching if cell.text]
+        cells.append(cell if own == cell.spans else cell.model_copy(update={"spans": own}))
         start = end + 1
     return block.model_copy(update={"spans": [], "table": block.table.model_copy(update={"cells": cells})})
 

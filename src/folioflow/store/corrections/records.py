@@ -49,7 +49,6 @@ class StoredCorrection(BaseModel):
 
 class Record(BaseModel):
     format_version: Literal[1] = 1
-    name: str
     keep_headers: bool
     """Whether the document's Markdown has its headers and footers."""
     corrections: list[StoredCorrection] = []

@@ -1,7 +1,7 @@
 """Saving, undoing and discarding a correction. Each holds the document's lock and publishes it again."""
 
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -32,6 +32,9 @@ from folioflow.store.results import damaged
 from folioflow.store.salvage import stored_document
 from folioflow.store.tree import Tree
 
+OnPublish = Callable[[Document, Sequence[Page]], None]
+"""Gets the corrected document, and those of its pages that may differ from the stored ones."""
+
 
 class NotFoundError(FolioflowError):
     """The document or the correction does not exist, or no longer does."""
@@ -46,7 +49,7 @@ class Review:
     read: Document
     record: Record
     budget: Budget
-    on_publish: Callable[[Document], None]
+    on_publish: OnPublish
     document: Document = field(init=False)
     """What was read, with the corrections applied."""
 
@@ -88,17 +91,19 @@ class Review:
         self.record.corrections.remove(correction)
         self.publish()
 
-    def publish(self) -> None:
+    def publish(self, all_pages: bool = False) -> None:
+        before = self.document.pages
         # After an undo, an earlier correction of the same block may apply again.
         self._apply()
         document = self.document
+        changed = [page for page, old in zip(document.pages, before, strict=True) if all_pages or page != old]
         files = encode_all(document, self.record.keep_headers, self.budget)
         if self.row.status not in ("completed", "partial"):
             # A later revision has failed, and the row goes on saying so.
             row = self.row.model_copy(update={"revision": document.revision, "title": document.title})
             files["documents"] = to_parquet(row, "documents")
         write_record(self.tree, self.read, self.record)
-        self.on_publish(document)
+        self.on_publish(document, changed)
         write_results(self.tree, document, files.__getitem__)
         if not self.record.corrections:
             delete_record(self.tree, document.doc_id)
@@ -125,9 +130,7 @@ class Review:
 
 
 @contextmanager
-def reviewing(
-    tree: Tree, doc_id: str, budget: Budget, on_publish: Callable[[Document], None] = lambda _: None
-) -> Iterator[Review]:
+def reviewing(tree: Tree, doc_id: str, budget: Budget, on_publish: OnPublish = lambda *_: None) -> Iterator[Review]:
     """Lock a document and open it for corrections. Raises `NotFoundError` if it has been deleted.
 
     `budget` is for a document whose manifest entry has none. `on_publish` is called under the lock.
@@ -143,11 +146,11 @@ def reviewing(
             raise damaged(tree.json(row.name))
         read = without_corrections(tree, stored).model_copy(update={"metadata": row.metadata})
         stored_record = read_record(tree, doc_id)
-        record = stored_record or Record(name=row.name, keep_headers=_has_headers(tree, stored, budget))
+        record = stored_record or Record(keep_headers=_has_headers(tree, stored, budget))
         entry = Manifest(tree, [row.name]).get(doc_id)
         review = Review(tree, row, read, record, (entry and entry.budget) or budget, on_publish)
         if stored_record and review.document.revision != row.revision:
-            review.publish()  # an earlier save was cut short
+            review.publish(all_pages=True)  # an earlier save was cut short
         yield review
 
 
