@@ -72,7 +72,7 @@ export class Viewer {
     return spread;
   }
 
-  /** Loads a page and the one before it, whose text would otherwise arrive later and push it down. See `Spread.load`. */
+  /** Loads a page and the one before it, whose text would otherwise arrive later and push it down. See `PageView.load`. */
   async loadAround(spread) {
     const [error] = await Promise.all([spread.load(), this.spreads[this.spreads.indexOf(spread) - 1]?.load()]);
     return error;

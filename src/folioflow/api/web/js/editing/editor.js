@@ -140,7 +140,8 @@ export class Editor {
     const current = (await this.viewer.data.get(spread.number)).blocks[block.index];
     // Then the refusal has another cause.
     if (current?.version === block.version) throw refusal;
-    await spread.reload();
+    spread.expire();
+    await spread.load();
     const fresh = current && this.#items.get(address);
     if (!fresh) toast(`The page has changed, and this block is gone.${draftAt(address) ? " Your draft is kept." : ""}`);
     else if (!fresh.form) toast("This block had already changed. This is what it says now.");
