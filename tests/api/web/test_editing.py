@@ -115,6 +115,18 @@ def test_a_line_taken_for_a_header_comes_back_as_a_heading(browse, library, shel
     assert library.http.get(f"{path}/markdown").text.startswith("### Planting\n")
 
 
+def test_a_list_item_s_number_is_corrected(browse, library, shelf):
+    path = shelf.put("a.pdf", [block("Dig first.", "list_item", level=1, marker="l.")])
+    page = editing(browse, path)
+
+    page.get_by_label("Number or bullet").click()
+    retype(page, "1.")
+    save(page)
+
+    expect(page.locator(".block.list_item .marker")).to_have_text("1.")
+    assert library.http.get(f"{path}/markdown").text.strip() == "1. Dig first."
+
+
 def test_a_file_with_no_page_image_keeps_its_marks_and_takes_composed_and_right_to_left_text(browse, library, shelf):
     bold = block("שלום עולם", reader="native", spans=[Span(start=0, end=4, style="bold")])
     path = shelf.put("a.docx", [bold], media_type=DOCX)

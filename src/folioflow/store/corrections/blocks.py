@@ -33,6 +33,7 @@ class Edit(Seen):
 
     kind: Kind | None = None
     level: int | None = Field(None, ge=1, le=9, description="A heading's level, or a list item's depth.")
+    marker: str | None = Field(None, max_length=20, description="A list item's number or bullet. Empty for none.")
     text: str | None = Field(None, max_length=MAX_CHARACTERS, description="For any block but a table.")
     table: Table | None = Field(None, description="Its cells must cover the grid exactly once. `spans` are ignored.")
 

@@ -17,11 +17,16 @@ def edited(block: Block, edit: Edit) -> Block:
         raise UsageError(f"a {kind} has no table; send its text")
     if edit.level and kind not in _DEFAULT_LEVELS:
         raise UsageError("only a heading or a list item has a level")
+    if edit.marker is not None and kind != "list_item":
+        raise UsageError("only a list item's marker can be corrected")
     if edit.text is not None and kind == "table" and (edit.table or block.table):
         raise UsageError("a table's text comes from its cells; send the table")
     text = block.text if edit.text is None else "\n".join(edit.text.splitlines())
     if kind != block.kind:
         text = _with_marker(block, text)
+    marker = block.marker if kind == block.kind else None
+    if edit.marker is not None:
+        marker = " ".join(edit.marker.split()) or None
     table = None
     if kind == "table" and (edit.table or block.table or text.strip()):
         table = _checked(edit.table or block.table or _split(text))
@@ -33,7 +38,7 @@ def edited(block: Block, edit: Edit) -> Block:
         "text": text,
         "table": table,
         "level": edit.level or (block.level if kind == block.kind else _DEFAULT_LEVELS.get(kind)),
-        "marker": block.marker if kind == block.kind else None,
+        "marker": marker,
         "reader": "person",
         "confidence": 1.0,
         "flags": [flag for flag in block.flags if flag in kept],

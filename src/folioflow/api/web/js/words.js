@@ -50,6 +50,7 @@ export const KINDS = [
   ...["caption", "footnote", "header", "footer", "page_number"],
 ];
 export const kindName = (kind) => ({ header: "Page header", footer: "Page footer" })[kind] ?? sentence(kind.replace("_", " "));
+export const kindOf = ({ kind, level, marker }) => [kindName(kind), level && `level ${level}`, marker && `marked ${marker}`].filter(Boolean).join(", ");
 
 export const READERS = { text_layer: "text layer", ocr: "OCR", vlm: "VLM" };
 

@@ -1,14 +1,13 @@
 // What a block says on the server, shown beside a draft that began from something else.
 import { element } from "../dom.js";
 import { drawTable } from "../tables.js";
-import { counted, kindName } from "../words.js";
-import { editOf, textOf } from "./edits.js";
+import { counted, kindOf } from "../words.js";
+import { textOf } from "./edits.js";
 
 const CELLS_LISTED = 10;
 
 export function drawCurrent(block, edit) {
-  const { level } = editOf(block);
-  const title = element("p", { className: "hint" }, `Saved now: ${kindName(block.kind)}${level ? `, level ${level}` : ""}`);
+  const title = element("p", { className: "hint" }, `Saved now: ${kindOf(block)}`);
   const parts = block.table ? [edit.table && otherCells(block.table, edit.table), drawTable(block)] : [withDifference(block.text, textOf(edit))];
   return element("div", { className: "current-text" }, title, parts);
 }

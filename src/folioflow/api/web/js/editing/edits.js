@@ -1,11 +1,12 @@
-// An edit: a block's `kind` and `level`, with its `text` or its `table`, as a reviewer wants them.
+// An edit: a block's `kind`, `level` and `marker`, with its `text` or its `table`, as a reviewer wants them.
 import { isSameTable, plainTable, tableFromText, tableText } from "./grid.js";
 
 export const LEVELLED = { heading: "Level", list_item: "Depth" };
 const FIRST_LEVELS = { heading: 2, list_item: 1 };
 
-export function editOf({ kind, level, text, table }) {
-  return { kind, ...(kind in LEVELLED && { level: level ?? 1 }), ...(table ? { table: plainTable(table) } : { text }) };
+export function editOf({ kind, level, marker, text, table }) {
+  const content = table ? { table: plainTable(table) } : { text };
+  return { kind, ...(kind in LEVELLED && { level: level ?? 1 }), ...(kind === "list_item" && { marker: marker ?? "" }), ...content };
 }
 
 export const textOf = (edit) => (edit.table ? tableText(edit.table) : edit.text);
@@ -14,7 +15,7 @@ export const textOf = (edit) => (edit.table ? tableText(edit.table) : edit.text)
 export function withKind(edit, kind, block, grid) {
   const text = textOf(edit);
   const table = kind === "table" && (grid && tableText(grid) === text ? grid : tableFromText(text));
-  return editOf({ kind, level: kind === block.kind ? block.level : FIRST_LEVELS[kind], text, table });
+  return editOf({ ...(kind === block.kind ? block : { level: FIRST_LEVELS[kind] }), kind, text, table });
 }
 
 /** Returns the fields to send, so that a block becomes what an edit says. With none, it is accepted as it is. */

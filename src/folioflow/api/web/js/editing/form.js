@@ -6,7 +6,7 @@ import { LEVELLED, withKind } from "./edits.js";
 import { textField } from "./field.js";
 import { GridEditor, isComposing } from "./grid-editor.js";
 
-const DEEPEST = 6;
+const [DEEPEST, MARKER_LETTERS] = [6, 20];
 const LEFT_OUT = "Page headers, footers and numbers are left out of the Markdown and the chunks. Another kind brings this text back.";
 const HINTS = { header: LEFT_OUT, footer: LEFT_OUT, page_number: LEFT_OUT, formula: "A formula that you change is taken as LaTeX." };
 const STALE = "This block has changed since you began, so your draft is not saved. Compare the two before you save over it.";
@@ -16,6 +16,7 @@ export class Form {
   #grid;
   #field;
   #level = element("label");
+  #marker = element("label");
   #body = element("div", { className: "draft" });
   #hint = element("p", { className: "hint" });
   #problem = element("p", { className: "problem", role: "alert" });
@@ -30,7 +31,7 @@ export class Form {
     const button = (label, onclick, more) => element("button", { type: "button", onclick, ...more }, label);
     this.#save = button(isStale ? "Save mine over it" : "Save", () => this.#submit(), { className: isStale ? "danger" : "primary" });
     this.#fields.append(
-      element("div", { className: "line" }, element("label", {}, "Kind", kind), this.#level),
+      element("div", { className: "line" }, element("label", {}, "Kind", kind), this.#level, this.#marker),
       element("div", { className: "sides" }, isStale && drawCurrent(block, edit), this.#body),
       this.#hint,
       this.#problem,
@@ -68,10 +69,13 @@ export class Form {
   }
 
   #draw() {
-    const { kind, level, text, table } = this.#edit;
+    const { kind, level, marker, text, table } = this.#edit;
     const levels = Array.from({ length: Math.max(DEEPEST, level ?? 0) }, (_, index) => [index + 1, index + 1]);
     this.#level.hidden = !level;
     this.#level.replaceChildren(LEVELLED[kind] ?? "", choice(levels, level, (value) => this.#set({ ...this.#edit, level: Number(value) })));
+    const oninput = ({ target }) => this.#set({ ...this.#edit, marker: target.value });
+    this.#marker.hidden = marker === undefined;
+    this.#marker.replaceChildren("Number or bullet", element("input", { value: marker ?? "", maxLength: MARKER_LETTERS, dir: "auto", oninput }));
     this.#hint.textContent = HINTS[kind] ?? "";
     const grid = table && new GridEditor(table, this.at, (changed) => this.#set({ ...this.#edit, table: changed }));
     const body = grid ? grid.element : textField(text, "Text", (typed) => this.#set({ ...this.#edit, text: typed }));

@@ -3,7 +3,7 @@ import { request } from "../api.js";
 import { copy } from "../clipboard.js";
 import { ask, byId, element, reporting, setText, toast } from "../dom.js";
 import { drawTable, forSpreadsheet } from "../tables.js";
-import { cause, moment, outdated } from "../words.js";
+import { cause, kindOf, moment, outdated } from "../words.js";
 
 export function showOutdated(corrections, viewer, onDiscarded) {
   const details = byId("outdated");
@@ -42,7 +42,6 @@ export function showOutdated(corrections, viewer, onDiscarded) {
   details.lastElementChild.replaceChildren(...corrections.map(draw));
 }
 
-const kindOf = ({ kind, level }) => `${kind.replace("_", " ")}${level ? `, level ${level}` : ""}`;
 
 /** Draws one of the two versions, with its kind if that is what differs. */
 function side(label, block, other) {
