@@ -155,6 +155,7 @@ def test_it_fits_a_small_phone_and_no_text_becomes_markup(browse, shelf):
         expect(page.locator("main img[src=x]")).to_have_count(0)
 
     expect(page.locator("#documents li > :is(a, p)")).to_contain_text([SCRIPT] * 5)
+    expect(page.locator("#start-queue")).to_be_visible()
     assert_fits("#library header > *, #filters > *")
     page.tap("#start-queue")
     expect(page.locator(".block.chosen")).to_be_in_viewport()
@@ -179,6 +180,32 @@ def test_the_list_and_a_document_come_back_with_the_server(browse, shelf):
         page.context.set_offline(False)
         expect(page.locator(shown)).to_be_visible()
         expect(page.locator(problem)).to_be_empty()
+
+
+def test_a_link_keeps_its_block_until_its_page_has_loaded(browse, library, shelf):
+    url = shelf.put("beds.pdf", ["Kale."], ["Leeks.", "Quince."], ["Gravel."])
+    page = browse()
+    page.route("**/pages/2", lambda route: route.abort())
+
+    page.goto(f"{library.url}/#{url}?page=2&block=1")
+    expect(page.locator(".result .problem")).to_have_text("The server did not answer.")
+    page.unroute_all(behavior="wait")
+
+    assert page.url.endswith("?page=2&block=1")
+    expect(page.locator(".block.chosen")).to_contain_text("Quince.")
+    expect(page).to_have_url(re.compile(r"\?page=2&block=1$"))
+
+
+def test_an_answer_from_an_old_listing_is_not_shown_for_good(browse, library, shelf):
+    shelf.put("beds.pdf", ["Kale."])
+    page, old = browse(), {"total": 0, "documents": [], "indexing": False}
+    expect(page.locator(f"#collections a[href='#{shelf.url}']")).to_contain_text("1 document")
+    page.route(f"**{shelf.url}/documents?*", lambda route: route.fulfill(json=old), times=1)
+
+    page.goto(f"{library.url}/#{shelf.url}")
+
+    expect(page.locator("#listed")).to_contain_text("This collection has no documents")
+    expect(names(page)).to_have_text(["beds.pdf"])
 
 
 def test_the_docs_outline_the_library(browse):

@@ -44,8 +44,8 @@ def test_the_queue_steps_across_documents_and_keeps_its_place(browse, shelf):
     page.mouse.click(box["x"] + 4, box["y"] + 4)
     expect(page.get_by_text("This page could not be read: the worker died")).to_be_in_viewport()
     page.mouse.click(box["x"] + 4, box["y"] + 4)
-    expect_at(page, "First.", "1 of 4")
     expect(page.locator("#toast")).to_contain_text("end of the queue")
+    expect_at(page, "First.", "1 of 4")
 
     page.keyboard.press("q")
     expect(page.locator("#queue")).to_be_hidden()
@@ -76,6 +76,10 @@ def test_a_save_moves_on_and_the_way_back_leads_to_undo(browse, shelf):
     expect(page.locator("#job-state")).to_contain_text("2 corrections")
     expect(page.locator("#collections [aria-current] .hint")).to_have_text("2 documents")
 
+    shelf.put("c.pdf", [doubted("Fourth.")])
+    expect(page.locator("#queue-left")).to_have_text("1 left to review")
+    expect(page.locator("#collections [aria-current] .hint")).to_have_text("3 documents, 1 needs review")
+
 
 def test_a_count_from_a_library_that_is_being_read_is_brought_up_to_date(browse, shelf):
     shelf.put("a.pdf", [doubted("First.")])
@@ -87,6 +91,38 @@ def test_a_count_from_a_library_that_is_being_read_is_brought_up_to_date(browse,
     expect(page.locator("#queue-left")).to_have_text("1 of 1 left to review so far")
     page.unroute_all(behavior="wait")
     expect_at(page, "First.", "1 of 1")
+
+
+def test_the_queue_does_not_wrap_before_the_library_has_been_read(browse, shelf):
+    shelf.put("a.pdf", [doubted("First."), doubted("Second.")])
+    page = browse(f"{shelf.url}?name=none")
+    page.get_by_role("button", name="Review 2 blocks in the whole collection").click()
+    expect_at(page, "First.", "1 of 2")
+    page.route("**/queue?after=*", lambda route: route.fulfill(json={"total": 1, "items": [], "indexing": True}))
+
+    page.keyboard.press("n")
+    expect(page.locator("#toast")).to_have_text("Looking for more. The library is still being read…")
+    page.unroute_all(behavior="wait")
+    expect_at(page, "Second.", "2 of 2")
+
+
+def test_a_page_that_loads_late_does_not_take_the_choice_from_a_later_step(browse, shelf):
+    url = shelf.put(
+        "a.pdf", *([doubted(f"Bed {number}.")] if number % 4 == 1 else ["Fine."] for number in range(1, 10))
+    )
+    page, held = browse(shelf.url), []
+    page.route(f"**{url}/pages/5", lambda route: held.append(route))
+    page.get_by_role("button", name="Review 3 blocks").click()
+    expect_at(page, "Bed 1.", "1 of 3")
+    page.keyboard.press("n")
+    expect(page.locator("#go-to")).to_have_value("5")
+    page.keyboard.press("n")
+    expect_at(page, "Bed 9.", "3 of 3")
+
+    held[0].continue_()
+
+    expect(page.locator(".block", has_text="Bed 5.")).to_be_attached()
+    expect_at(page, "Bed 9.", "3 of 3")
 
 
 def test_a_correction_replaces_one_chunk_and_outlasts_reprocessing(browse, prefect_url, tmp_path):

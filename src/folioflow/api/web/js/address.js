@@ -29,13 +29,13 @@ export function addressOf(path, query, changes = {}) {
   return `#${path}${made.size ? "?" : ""}${made}`;
 }
 
-/** Writes the place into the address, with no new entry in the history. It is dropped if the address changes first. */
-export function writePlace(url, place) {
+/** Writes what `placeOf` returns into the address, with no new entry in the history. It is dropped if the address changes first. */
+export function writePlace(url, placeOf) {
   const before = location.hash;
   const write = () => {
-    const { path, query } = readAddress();
-    const changes = Object.fromEntries(PLACE.map((name) => [name, place[name]]));
-    if (path === url && location.hash === before) history.replaceState(null, "", addressOf(url, query, changes));
+    const [{ path, query }, place] = [readAddress(), placeOf()];
+    if (!place || path !== url || location.hash !== before) return;
+    history.replaceState(null, "", addressOf(url, query, Object.fromEntries(PLACE.map((name) => [name, place[name]]))));
   };
   clearTimeout(timer);
   timer = setTimeout(write, SETTLE_MILLISECONDS);

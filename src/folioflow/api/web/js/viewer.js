@@ -17,6 +17,8 @@ export class Viewer {
   current;
   #rail;
   #wanted;
+  // A place whose page is still loading, or has failed to.
+  #goal;
   #forgetSearch;
   #stepper = new Stepper(this);
 
@@ -55,16 +57,23 @@ export class Viewer {
 
   /** Goes to a page, and chooses the block that the place names. Resolves with that block's element. */
   async goToPlace(place, options) {
-    const spread = await this.goTo(Number(place.get("page")));
-    if (spread.note.status === "pending") return;
-    const named = blockAt(place, (await this.data.get(spread.number)).blocks);
+    const arriving = this.goTo(Number(place.get("page")));
+    const goal = (this.#goal = { place, spread: this.current });
+    const spread = await arriving;
+    const blocks = spread.note.status === "pending" ? [] : (await this.data.get(spread.number)).blocks;
+    // A page that loads slowly must not take the choice from a place that was asked for later.
+    if (this.#goal !== goal) return;
+    this.#goal = null;
+    const named = blockAt(place, blocks);
     const block = named && spread.result.querySelector(`[data-index="${named.index}"]`);
     if (block) choose(block, options);
+    this.#writeAddress();
     return block;
   }
 
   async goTo(number) {
     const spread = this.spreads.find((other) => other.number >= number) ?? this.spreads.at(-1);
+    this.#goal = null;
     this.#mark(spread);
     spread.element.scrollIntoView();
     await this.loadAround(spread);
@@ -97,7 +106,7 @@ export class Viewer {
     this.#watch("-8% 0px -92%", (spread, crosses) => crosses && this.#mark(spread));
     this.#mark(this.spreads[0]);
 
-    addEventListener("server-back", () => this.spreads.forEach((spread) => spread.setNear(spread.isNear)), { signal });
+    addEventListener("server-back", () => this.#recover(), { signal });
     byId("spreads").addEventListener("chosen", () => this.#writeAddress(), { signal });
 
     Object.assign(byId("go-to"), {
@@ -118,6 +127,11 @@ export class Viewer {
     if (document.activeElement === byId("job-name")) byId("spreads").focus();
   }
 
+  #recover() {
+    this.spreads.forEach((spread) => spread.setNear(spread.isNear));
+    if (this.#goal?.spread === this.current) this.open(this.#goal.place);
+  }
+
   #watch(rootMargin, onChange) {
     const spreads = new Map(this.spreads.map((spread) => [spread.element, spread]));
     const tell = (entries) => entries.forEach((entry) => onChange(spreads.get(entry.target), entry.isIntersecting));
@@ -135,9 +149,13 @@ export class Viewer {
 
   /** The address has the chosen block while its page is on screen, and otherwise the current page. */
   #writeAddress() {
-    const home = this.chosenSpread();
-    const page = this.current === this.spreads[0] ? {} : { page: this.current.number };
-    writePlace(this.jobUrl, home ? { page: home.number, block: chosenBlock().dataset.index } : page);
+    writePlace(this.jobUrl, () => {
+      // A link keeps its block while its page loads, and if that fails.
+      if (this.#goal?.spread === this.current) return null;
+      const home = this.chosenSpread();
+      if (home) return { page: home.number, block: chosenBlock().dataset.index };
+      return this.current === this.spreads[0] ? {} : { page: this.current.number };
+    });
   }
 
   /** Returns the chosen block's page if that is on screen. */

@@ -1,10 +1,10 @@
 // The library's collections, in the side bar. Only a review key is shown any.
 import { collectionUrl } from "../address.js";
 import { json, recovering } from "../api.js";
-import { byId, element, pause, setText } from "../dom.js";
+import { byId, element, setText } from "../dom.js";
 import { counted } from "../words.js";
+import { pauseAfter } from "./following.js";
 
-export const INDEXING_MILLISECONDS = 1000;
 const SHORT_NAME = 10;
 let [current, loading, isOrdinaryKey] = [];
 
@@ -52,7 +52,7 @@ export function loadCollections() {
   const { signal } = (loading = new AbortController());
   const load = async () => {
     try {
-      while (!isOrdinaryKey && (await fetchCollections(signal)).indexing) await pause(INDEXING_MILLISECONDS);
+      while (!isOrdinaryKey) await pauseAfter(await fetchCollections(signal), signal);
     } catch (error) {
       if (!(isOrdinaryKey = isForbidden(error))) throw error;
     }

@@ -1,15 +1,15 @@
 // A collection's documents, a page of them at a time.
-import { addressOf, collectionUrl } from "../address.js";
+import { addressOf, collectionUrl, readAddress } from "../address.js";
 import { json, recovering } from "../api.js";
-import { byId, pause, reporting, setText, shortcut } from "../dom.js";
+import { byId, reporting, setText, shortcut } from "../dom.js";
 import { counted } from "../words.js";
-import { askForReviewKey, collectionName, collectionState, fetchCollections, INDEXING_MILLISECONDS, isForbidden, markCollection } from "./collections.js";
+import { askForReviewKey, collectionName, collectionState, fetchCollections, isForbidden, markCollection } from "./collections.js";
 import { filtersOf, showFilters, stopTyping } from "./filters.js";
+import { pauseAfter } from "./following.js";
 import { countQueue, startQueue } from "./queue.js";
 import { drawRow } from "./row.js";
 
 const PAGE_ROWS = 50;
-const POLL_MILLISECONDS = 5000;
 let [showing, shownUrl, shownQuery, shownRows, openedId] = [];
 
 export function closeList() {
@@ -38,15 +38,14 @@ async function follow(listUrl, query, isNew, signal) {
   markCollection(url);
   showFilters(url, query);
   const load = (isBack) => loadDocuments(url, filtersOf(query, { withOffset: true }), isBack, signal);
-  let isIndexing = await load(isNew);
-  let counts = await loadHeader(url, signal);
-  for (;;) {
-    await pause(isIndexing ? INDEXING_MILLISECONDS : POLL_MILLISECONDS);
-    signal.throwIfAborted();
-    if (document.hidden) continue;
-    const before = counts;
-    counts = await loadHeader(url, signal);
-    if (isIndexing || counts !== before) isIndexing = await load(false);
+  let indexing = await load(isNew);
+  await loadHeader(url, signal);
+  // Those counts may be newer than the list, so the first round loads it whatever they say.
+  for (let before = null; ; ) {
+    await pauseAfter({ indexing }, signal);
+    const counts = await loadHeader(url, signal);
+    if (indexing || counts !== before) indexing = await load(false);
+    before = counts;
   }
 }
 
@@ -56,7 +55,7 @@ async function firstCollection(signal) {
     const first = collections.find(({ name }) => name === "default") ?? collections[0];
     if (first) return collectionUrl(first.name);
     if (!indexing) setText(byId("listed").firstChild, "There are no results here yet.");
-    await pause(indexing ? INDEXING_MILLISECONDS : POLL_MILLISECONDS);
+    await pauseAfter({ indexing }, signal);
   }
 }
 
@@ -85,7 +84,9 @@ async function loadHeader(url, signal) {
   byId("collection-name").textContent = collectionName(collection.name);
   byId("collection-state").textContent = collectionState(collection);
   byId("start-queue").hidden = !left;
-  byId("start-queue").firstChild.textContent = `Review ${counted(left, "block")}`;
+  // The queue has the whole collection, whatever the filters.
+  const scope = filtersOf(readAddress().query).size ? " in the whole collection" : "";
+  setText(byId("start-queue").firstChild, `Review ${counted(left, "block")}${scope}`);
   return `${collectionState(collection)} ${left}`;
 }
 

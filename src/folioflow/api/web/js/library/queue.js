@@ -1,12 +1,12 @@
 // The review queue: stepping through the flagged blocks of a whole collection. The address has its cursor as `queue`.
 import { addressOf, readAddress } from "../address.js";
 import { json, recovering } from "../api.js";
-import { byId, pause, reporting, setText, shortcut, toast } from "../dom.js";
-import { INDEXING_MILLISECONDS } from "./collections.js";
+import { byId, reporting, setText, shortcut, toast } from "../dom.js";
 import { filtersOf } from "./filters.js";
+import { pauseAfter } from "./following.js";
 
 let turn = Promise.resolve();
-let [counting, arriving] = [];
+let [counting, arriving, lastStep] = [];
 
 const fetchOne = (listUrl, from, signal) => json(`${listUrl}/queue?${new URLSearchParams({ ...from, limit: 1 })}`, { signal });
 
@@ -41,10 +41,11 @@ export async function moveOn(cursor, place) {
   const href = addressOf(address.path, address.query, place);
   history.replaceState(null, "", href);
   Object.assign(byId("last-saved"), { href, hidden: false });
+  followCount(address.listUrl);
   await step("after");
 }
 
-/** Shows how many blocks are left, and keeps asking while the library is being read. `first` saves the first request. */
+/** Shows how many blocks are left, and keeps asking. `first` saves the first request. */
 function followCount(listUrl, first) {
   counting?.abort();
   const { signal } = (counting = new AbortController());
@@ -54,8 +55,7 @@ function followCount(listUrl, first) {
       found ??= await fetchOne(listUrl, {}, signal);
       // Blocks that were found or settled meanwhile may lie on either side.
       showLeft(found, found.total === first?.total && position);
-      if (!found.indexing) return;
-      await pause(INDEXING_MILLISECONDS);
+      await pauseAfter(found, signal);
     }
   };
   recovering(follow, byId("queue-left"), signal);
@@ -82,16 +82,25 @@ function step(side) {
     const { listUrl, query } = readAddress();
     const cursor = query.get("queue");
     if (!cursor) return;
+    // The reviewer may go elsewhere meanwhile.
+    const hasLeft = () => readAddress().query.get("queue") !== cursor;
     let found = await fetchOne(listUrl, { [side]: cursor });
+    // The end of what has been read is not the end of the queue.
+    while (found.indexing && !found.items.length) {
+      if (hasLeft() || lastStep !== take) return;
+      toast("Looking for more. The library is still being read…");
+      await pauseAfter(found);
+      found = await fetchOne(listUrl, { [side]: cursor });
+    }
     const wraps = found.total && !found.items.length && side === "after";
     if (wraps) found = await fetchOne(listUrl);
-    // The reviewer may have gone elsewhere meanwhile.
-    if (readAddress().query.get("queue") !== cursor) return;
+    if (hasLeft()) return;
     if (wraps) toast("That was the end of the queue. This is the first block that is left.");
     if (found.items.length) goTo(listUrl, found);
     else if (found.total) toast("No earlier block needs review.");
     else followCount(listUrl, found);
   };
+  lastStep = take;
   return (turn = turn.then(take, take));
 }
 
