@@ -7,6 +7,13 @@ import PIL.Image
 from playwright.sync_api import expect
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+# The address bar's pop-ups and a spare renderer cost every new tab more CPU than the page does. This list replaces
+# Playwright's own, so the rest are those of its entries that the tests need, or that keep the browser quiet.
+_FEATURES_OFF = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,"
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,PaintHolding,"
+    "AimEnabled,DialMediaRouteProvider,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,Translate"
+)
 # A name that leads to this machine, but that the browser does not trust as it does localhost.
 OTHER_HOST = "folioflow.test"
 _FIREFOX_SETTINGS = {
@@ -25,7 +32,8 @@ _FIREFOX_SETTINGS = {
 def chromium(playwright):
     path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     assert path, "Chromium is not on the PATH"
-    args = [*_QUIET, "--no-proxy-server", f"--host-resolver-rules=MAP {OTHER_HOST} 127.0.0.1"]
+    hosts = f"MAP {OTHER_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    args = [*_QUIET, "--no-proxy-server", f"--host-resolver-rules={hosts}", f"--disable-features={_FEATURES_OFF}"]
     return playwright.chromium.launch(executable_path=path, args=args)
 
 

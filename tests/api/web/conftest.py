@@ -1,10 +1,11 @@
+import shutil
 import uuid
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.browser import chromium, firefox
-from tests.support.served import KEY, Viewed
+from tests.support.served import KEY, Served, Viewed
 from tests.support.shelved import Shelf
 
 expect.set_options(timeout=60_000)
@@ -15,19 +16,19 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("_browser", ["chromium", "firefox"], indirect=True)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def _playwright():
     with sync_playwright() as playwright:
         yield playwright
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def _chromium(_playwright):
     with chromium(_playwright) as browser:
         yield browser
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def _firefox(_playwright):
     with firefox(_playwright) as browser:
         yield browser
@@ -63,13 +64,21 @@ def _open_tab(_browser):
     assert faults == []
 
 
+@pytest.fixture(scope="package")
+def _served(_vlm, prefect_url, tmp_path_factory):
+    settings = {"FOLIOFLOW_VLM_URL": _vlm.url, "FOLIOFLOW_VLM_RETRIES": "0", "MAX_RETRIES": "1"}
+    with Served(tmp_path_factory.mktemp("served"), env=settings | {"MAX_PAGES": "500"}) as served:
+        yield served
+    assert "Traceback" not in served.log.read_text()
+
+
 @pytest.fixture
 def visit(_open_tab, served):
     """Opens a tab on `folioflow serve`."""
     return lambda job=None, key=KEY, **options: _open_tab(served, key, job and job.status_url, **options)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def library(tmp_path_factory):
     """`folioflow view`."""
     folder = tmp_path_factory.mktemp("library")
@@ -82,6 +91,8 @@ def library(tmp_path_factory):
 @pytest.fixture
 def shelf(library, tmp_path):
     """A collection of the test's own in that library."""
+    # A library that is slow to list answers from an earlier listing, and a test would wait for the page to ask again.
+    shutil.rmtree(library.out / "collections", ignore_errors=True)
     return Shelf(library.out, tmp_path / "sources", f"test-{uuid.uuid4().hex[:8]}")
 
 

@@ -153,8 +153,8 @@ def test_a_long_job_loads_only_what_is_near_and_thumbnails_first(visit, served, 
     page.goto(f"{served.url}/#{job.status_url}")
     wait_until(lambda: page.wait_for_timeout(50) or ("1", "full") in asked)
 
-    page.get_by_label("Go to page").fill("400")
-    page.keyboard.press("Enter")
+    page.get_by_label("Go to page").click()
+    page.keyboard.type("400\n")
     wait_until(lambda: page.wait_for_timeout(50) or ("400", "full") in asked)
 
     expect(page.get_by_alt_text("Page 400")).to_be_in_viewport()
