@@ -9,9 +9,11 @@ from folioflow.flows.backfill import backfill
 from folioflow.flows.batch import batch
 from folioflow.flows.support.artifacts import PROGRESS_KEY, SUMMARY_KEY
 from folioflow.flows.support.prefect_api import children_tag, find_runs
+from folioflow.store.locations import Location
 from tests.support.deployed import create_run, deployed
 from tests.support.direct_runs import published, save, zipped
 from tests.support.documents import letter
+from tests.support.library import library_of, listed
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("prefect_url")]
 
@@ -67,6 +69,11 @@ async def test_a_retry_parses_the_rest_and_still_reports_the_refusals(tmp_path, 
     assert shown[SUMMARY_KEY].startswith(f"2 documents: 1 completed, 1 refused\n\nResults are in {tmp_path}/out\n")
     assert r"| \[a\](x).pdf | refused | unsupported content" in shown[SUMMARY_KEY]
     assert "| batch b.pdf | Completed | 1 | 0 | [open](/runs/flow-run/" in shown[SUMMARY_KEY]
+    with library_of(Location.of("out")) as http:
+        refused, read = listed(http)["documents"]
+        image = http.get(f"/library/default/documents/{read['doc_id']}/pages/1/image")
+    assert (refused["status"], read["status"], image.status_code) == ("refused", "completed", 200)
+    assert refused["error"].startswith("unsupported content")
 
 
 async def test_a_backfill_that_refuses_most_files_fails(tmp_path, monkeypatch):
