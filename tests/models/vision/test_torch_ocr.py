@@ -65,7 +65,7 @@ def test_lines_of_many_widths_come_back_in_order_whatever_shares_their_batch(fol
     from folioflow.models.gpu.device import device_for
     from folioflow.models.vision.torch_ocr import TorchOcr
 
-    texts = ["The free_memory is open on Saturdays", "27", "Flow 34", "Please bring tools back clean and dry", "18"]
+    texts = ["The shed is open on Saturdays", "27", "Flow 34", "Please bring tools back clean and dry", "18"]
     strips = []
     for text in texts:
         draw = PIL.ImageDraw.Draw(strip := PIL.Image.new("RGB", (900, 48), "white"))
