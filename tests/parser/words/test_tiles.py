@@ -27,9 +27,7 @@ def test_every_line_of_an_oversized_page_is_read_once_and_in_its_place(columns, 
     draw = PIL.ImageDraw.Draw(page := PIL.Image.new("RGB", (1100 * columns, 72 * rows + 40), "white"))
     places = {f"{1000 + 100 * x + y}": (20 + 1100 * x, 30 + 72 * y) for x in range(columns) for y in range(rows)}
     for number, place in places.items():
-        draw.text(
-            place, f"{number} barrels were filled by the pump and weighed beside the shed", "black", font_size=24
-        )
+        draw.text(place, f"{number} barrels were filled by the pump and weighed beside the shed", "black", font_size=24)
     words = ocr_words(np.array(page), [], vision := Watched())
     assert len(vision.tiles) > 1
     assert max(vision.tiles) < 3_000_000

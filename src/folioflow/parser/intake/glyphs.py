@@ -19,6 +19,8 @@ from folioflow.parser.intake.tags import PageTags
 
 # In ems. Letters that are further apart are placed by character spacing, like the marks in a row of a table.
 _WIDEST_ADVANCE = 1.1
+# In points.
+_ROUNDING = 0.01
 # Matches a whole ASCII word with no accent near it, or else one character. Getting every letter's box is slow.
 _TOKEN = re.compile(r"(?<![^ \r\n])(?<![^\n-_a-~].)[!-_a-~]+(?![^ \r\n])(?!.[^\n-_a-~])|.", re.S)
 _BEYOND_ASCII = re.compile(r"[^ -~\r\n]")
@@ -116,7 +118,13 @@ def _extent(textpage: Any, index: int, run: Run, rect: Any) -> _Extent:
     x, y, dx, dy = (left + right) / 2, (top + bottom) / 2, run.dx, run.dy
     along = x * dx + y * dy
     half = (right - left if abs(dx) > abs(dy) else top - bottom) / 2
-    return along - half, along + half, y * dx - x * dy
+    start, end = along - half, along + half
+    # In a stretched font, the box takes in ink that is as wide as whichever letter this process drew last.
+    # A width beyond the box is that of another character, which PDFium took the code point for.
+    if run.advance and 0 < (width := run.advance(pdfium.FPDFText_GetUnicode(textpage, index))) < 2 * half + _ROUNDING:
+        start = _origin(textpage, index, run)
+        end = start + width
+    return start, end, y * dx - x * dy
 
 
 def _origin(textpage: Any, index: int, run: Run) -> float:

@@ -3,6 +3,8 @@
 import ctypes
 import math
 import re
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
@@ -24,6 +26,8 @@ _MOST_TILT = 8
 _SMALLEST_GLYPH, _LARGEST_GLYPH, _USUAL_GLYPH = 0.04, 4, 1 / 1.4
 # In points. Sizes are divided by, so none may be zero.
 _LEAST_SIZE = 0.1
+# PDFium draws a missing font with one of these, and stretches each letter to the width that the PDF gives it.
+_STRETCHED_FAMILIES = (b"Chrome Sans MM", b"Chrome Serif MM")
 
 
 class Run(NamedTuple):
@@ -40,6 +44,8 @@ class Run(NamedTuple):
     unmapped: bool
     embedded: bool
     tags: tuple[Tag, ...]
+    advance: Callable[[int], float] | None
+    """Only for a stretched font: the width of a code point, in points. It is 0 if the PDF gives none."""
 
 
 class _Font(NamedTuple):
@@ -47,6 +53,7 @@ class _Font(NamedTuple):
     bold: bool
     italic: bool
     embedded: bool
+    stretched: bool
 
 
 class Runs:
@@ -82,7 +89,7 @@ class Runs:
         extent = max(right.value - left.value, top.value - bottom.value)
         if extent > _LARGEST_GLYPH * size or 0 < extent < _SMALLEST_GLYPH * size:
             size = extent / _USUAL_GLYPH
-        font = self._font(index, pdfium.FPDFTextObj_GetFont(text_object))
+        font = self._font(index, handle := pdfium.FPDFTextObj_GetFont(text_object))
         mode = pdfium.FPDFTextObj_GetTextRenderMode(text_object)
         return Run(
             font=font.name,
@@ -96,6 +103,7 @@ class Runs:
             unmapped=pdfium.FPDFText_HasUnicodeMapError(textpage, index) == 1,
             embedded=font.embedded,
             tags=tags_of(text_object, self._tags),
+            advance=partial(_advance, handle, nominal * (matrix.a * dx + matrix.b * dy)) if font.stretched else None,
         )
 
     def _font(self, index: int, handle: Any) -> _Font:
@@ -103,14 +111,21 @@ class Runs:
             buffer, flags = ctypes.create_string_buffer(128), ctypes.c_int()
             pdfium.FPDFText_GetFontInfo(self._textpage, index, buffer, len(buffer), flags)
             name = buffer.value.decode("latin-1").split("+")[-1]
+            pdfium.FPDFFont_GetFamilyName(handle, buffer, len(buffer))
             is_heavy = pdfium.FPDFText_GetFontWeight(self._textpage, index) >= _BOLD_WEIGHT
             self._fonts[key] = _Font(
                 name=name,
                 bold=bool(_BOLD_NAME.search(name)) or (is_heavy and not _PLAIN_NAME.search(name)),
                 italic=bool(_ITALIC_NAME.search(name) or flags.value & _ITALIC_FLAG),
                 embedded=pdfium.FPDFFont_GetIsEmbedded(handle) != 0,
+                stretched=buffer.value in _STRETCHED_FAMILIES,
             )
         return self._fonts[key]
+
+
+def _advance(font: Any, size: float, code_point: int) -> float:
+    pdfium.FPDFFont_GetGlyphWidth(font, code_point, size, width := ctypes.c_float())
+    return width.value
 
 
 def _direction(across: float, up: float, is_reversed: bool) -> tuple[float, float]:
