@@ -31,7 +31,7 @@ from folioflow.parser.workers import shared_pool
 T = TypeVar("T")
 
 # Raise a version by hand when a change to its stage alters the results. That invalidates the cache from there on.
-ANALYSIS_VERSION = 6
+ANALYSIS_VERSION = 7
 VLM_VERSION = 2
 ASSEMBLY_VERSION = 2
 NATIVE_VERSION = 1

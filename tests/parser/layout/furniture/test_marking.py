@@ -82,6 +82,16 @@ def test_a_footer_in_the_body_s_type_is_known_by_its_page_number():
     assert kinds(paragraph("River Gazette — 8", 60, 735, font="Serif")) == ["footer"]
 
 
+@pytest.mark.parametrize(
+    ("gap", "font", "kind"), [(10, "Wide", "footer"), (40, "Wide", "paragraph"), (10, "Serif", "paragraph")]
+)
+def test_a_large_footer_keeps_the_words_that_a_wide_space_has_parted_from_it(gap, font, kind):
+    footer = paragraph("RIVER", 60, BOTTOM, 15, font="Wide")
+    footer.kind = "footer"
+
+    assert kinds(footer, paragraph("GAZETTE", footer.box.x1 + gap, BOTTOM, 15, font=font)) == ["footer", kind]
+
+
 def test_a_row_of_numbers_holds_no_page_number():
     assert kinds(*(paragraph(f"{n}0", 100 * n, BOTTOM, 8) for n in (1, 2, 3))) == ["paragraph"] * 3
 

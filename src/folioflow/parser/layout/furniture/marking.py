@@ -170,10 +170,16 @@ def _belong_together(left: Part, right: Part, em: float) -> bool:
 
 def _is_beside(part: Part, running: Sequence[Part], em: float) -> bool:
     """Whether it is a plain line that is level with a header or a footer, and so is one too."""
-    small = part.kind == "paragraph" and len(part.lines) == 1 and part.size < _LARGEST_BESIDE * em and not part.bold
-    return small and any(
-        abs(part.box.cy - other.box.cy) < em / 2 and part.size < _SIZE_RATIO * other.size for other in running
-    )
+    if part.kind != "paragraph" or len(part.lines) != 1:
+        return False
+    level = [o for o in running if abs(part.box.cy - o.box.cy) < em / 2 and part.size < _SIZE_RATIO * o.size]
+    is_small = part.size < _LARGEST_BESIDE * em and not part.bold
+    return any(is_small or _is_rest_of(other, part) for other in level)
+
+
+def _is_rest_of(line: Part, part: Part) -> bool:
+    """Whether only a wide space parts them, as in a line whose letters are spaced out."""
+    return part.font == line.font and -part.box.overlap_x(line.box) < part.size
 
 
 def _is_referred_to(part: Part, sheet: Sheet) -> bool:
