@@ -116,6 +116,7 @@ def test_a_repeated_save_knows_its_own_first_try_from_another_reviewers(script, 
     read, ours, theirs = versioned(
         Page(number=1, blocks=[block("1B0"), block("180", reader="person"), block("130", reader="person")])
     ).blocks
+    item = read.model_copy(update={"kind": "list_item", "level": 1, "marker": "1.", "corrected": True})
 
     def conflict(current):
         return httpx.Response(409, json={"detail": "it has changed", "current": current.model_dump()})
@@ -126,6 +127,7 @@ def test_a_repeated_save_knows_its_own_first_try_from_another_reviewers(script, 
     for before, current, changes in (
         ([httpx.ReadError("reset")], theirs, {"text": "180"}),
         ([httpx.ReadError("reset")], theirs, {}),
+        ([httpx.ReadError("reset")], item, {"kind": "list_item", "marker": "2."}),
         ([], ours, {"text": "180"}),
     ):
         script += [*before, conflict(current)]

@@ -65,6 +65,7 @@ def test_members_are_documents_with_the_job_s_metadata_and_are_erased_with_it(se
     assert "first.pdf" not in httpx.post(f"{prefect_url}/task_runs/filter", json={}).text
 
     library = Client(served.url, REVIEW_KEY).library(job.collection)
+    wait_until(lambda: library.documents(name=f"{job.job_id} second.pdf"))
     (innermost,) = library.documents(name=f"{job.job_id} second.pdf")
     assert library.image(innermost.doc_id, 1) == served.http.get(f"/jobs/{second.job_id}/pages/1/image").content
 

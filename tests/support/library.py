@@ -3,6 +3,7 @@
 import hashlib
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 from fastapi.testclient import TestClient
 
@@ -18,7 +19,11 @@ from tests.support.waiting import wait_until
 
 @contextmanager
 def library_of(out):
-    with TestClient(create_view_app(out, load_settings(), KEY), headers=bearer()) as http:
+    # On a busy machine, even a small output may take long enough to list that the listing is kept for a while.
+    with (
+        patch("folioflow.store.library.index._FRESH_SECONDS", 0),
+        TestClient(create_view_app(out, load_settings(), KEY), headers=bearer()) as http,
+    ):
         yield http
 
 

@@ -11,8 +11,6 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def http(folder, monkeypatch):
-    # On a busy machine, even a small output may take long enough to list that the listing is kept for a while.
-    monkeypatch.setattr("folioflow.store.library.index._FRESH_SECONDS", 0)
+def http(folder):
     with library_of(folder.out) as http:
         yield http

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from folioflow.api.library import document_routes
 from folioflow.core.document import Page
 from folioflow.store.library import index
 from folioflow.store.locations import Location
@@ -86,8 +87,7 @@ def test_a_search_by_text_gives_the_first_block_that_has_it(shelf):
     assert match("the end") == {"page": 3, "block": 0, "snippet": "…" + "ﬁ" * 59 + " The end."}
 
 
-def test_what_runs_add_change_and_delete_shows_up(tree, monkeypatch):
-    monkeypatch.setattr(index, "_FRESH_SECONDS", 0)
+def test_what_runs_add_change_and_delete_shows_up(tree):
     gone = shelve(tree, "gone.pdf", [DOUBTED]).rpartition("/")[2]
     shelve(tree, "changed.pdf", "Old words.")
     with library_of(tree.out) as http:
@@ -112,6 +112,19 @@ def test_documents_are_listed_before_their_text_is_indexed(folder, http, monkeyp
     may_read.set()
 
     assert (early["total"], early["indexing"], names(http, text="words")) == (0, True, ["a.pdf"])
+
+
+def test_a_link_to_a_file_that_only_the_manifest_knows_waits_for_the_listing(folder, monkeypatch):
+    manifest, collections = Manifest(folder), index.collections
+    manifest.record(Entry(doc_id="1", name="a.pdf", source="a.pdf", status="refused", error="it is too large"))
+    manifest.save()
+    may_list, read_summary = threading.Event(), document_routes.read_summary
+    monkeypatch.setattr(index, "_WAIT_SECONDS", 0)
+    monkeypatch.setattr(index, "collections", lambda out: may_list.wait(60) and collections(out))
+    monkeypatch.setattr(document_routes, "read_summary", lambda *given: read_summary(*given) or may_list.set())
+
+    with library_of(folder.out) as http:
+        assert http.get("/library/default/documents/1").json()["error"] == "it is too large"
 
 
 def test_rows_are_read_in_the_order_of_their_names_so_that_the_first_screen_comes_first(folder, monkeypatch):

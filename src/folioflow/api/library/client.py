@@ -85,6 +85,7 @@ class Library:
         *,
         kind: Kind | None = None,
         level: int | None = None,
+        marker: str | None = None,
         text: str | None = None,
         table: Table | None = None,
     ) -> VersionedBlock:
@@ -92,7 +93,7 @@ class Library:
 
         Raises `ConflictError`, with the `current` block, if it has changed since.
         """
-        edit = Edit(version=block.version, kind=kind, level=level, text=text, table=table)
+        edit = Edit(version=block.version, kind=kind, level=level, marker=marker, text=text, table=table)
 
         def is_saved(current: VersionedBlock) -> bool:
             return current.corrected and _content(current) == _content(edited(block, edit))
@@ -123,4 +124,4 @@ class Library:
 def _content(block: Block) -> dict[str, Any]:
     """What an edit decides. The server may add marks such as bold."""
     marks = {"table": {"cells": {"__all__": {"spans"}}}}
-    return block.model_dump(include={"kind", "level", "text", "table"}, exclude=marks)
+    return block.model_dump(include={"kind", "level", "marker", "text", "table"}, exclude=marks)
