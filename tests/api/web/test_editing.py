@@ -308,6 +308,7 @@ def test_a_long_block_s_buttons_stay_on_screen_and_a_zoomed_image_stays_put(brow
     path = shelf.put("a.pdf", [table_block(BEDS * 30, flags=["table_uncertain"])])
     page = browse(f"{path}?page=1&block=0")
     expect(page.get_by_role("button", name="Accept")).to_be_in_viewport()
+    expect(page.locator(".reason")).to_be_in_viewport()
     press(page, "Zoom", "Edit")
     page.evaluate("document.querySelector('.frame').scrollTo(300, 200)")
 

@@ -95,9 +95,10 @@ def test_a_count_from_a_library_that_is_being_read_is_brought_up_to_date(browse,
 
 def test_the_queue_does_not_wrap_before_the_library_has_been_read(browse, shelf):
     shelf.put("a.pdf", [doubted("First."), doubted("Second.")])
-    page = browse(f"{shelf.url}?name=none")
+    page = browse(f"{shelf.url}?name=none&text=first")
     page.get_by_role("button", name="Review 2 blocks in the whole collection").click()
     expect_at(page, "First.", "1 of 2")
+    assert page.evaluate("CSS.highlights.size") == 0
     page.route("**/queue?after=*", lambda route: route.fulfill(json={"total": 1, "items": [], "indexing": True}))
 
     page.keyboard.press("n")

@@ -178,6 +178,22 @@ def test_zooming_keeps_the_chosen_block_in_view(visit, flagged_job, width):
             expect(spread(page, 6).locator(side)).to_be_in_viewport()
 
 
+def test_the_chosen_block_stays_chosen_when_its_job_ends(visit, served, flagged_job):
+    page, url = visit(), f"{served.url}{flagged_job.status_url}"
+    running = served.http.get(url).json() | {"status": "running", "completed_at": None}
+    early = served.http.get(f"{url}/pages/1").json()
+    page.route(url, lambda route: route.fulfill(json=running))
+    page.route(f"{url}/pages/1", lambda route: route.fulfill(json=early | {"blocks": early["blocks"][1:]}))
+    page.goto(f"{served.url}/#{flagged_job.status_url}")
+    page.click("#review")
+    expect(page.locator(".block.flagged.chosen")).to_be_focused()
+
+    page.unroute_all(behavior="wait")
+
+    expect(spread(page, 1).locator(".block")).to_have_count(len(early["blocks"]))
+    expect(page.locator(".block.flagged.chosen")).to_be_focused()
+
+
 def test_a_page_that_fails_to_load_stops_the_review_and_comes_back_with_the_server(visit, flagged_job):
     page = visit(flagged_job)
     page.click("#review")

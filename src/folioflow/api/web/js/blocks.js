@@ -32,8 +32,8 @@ export function drawBlock(block, page) {
     { className: classes("block", block), tabIndex: 0 },
     // Show a flagged block's crop above its text, so that the two are easy to compare. Another's shows while it is edited.
     (isPicture || isFlagged(block) || block.version) && crop(block, page),
-    content(block, isPicture),
-    reasons(block),
+    // Below a long table the reasons would be out of sight.
+    ...(block.table ? [reasons(block), content(block, isPicture)] : [content(block, isPicture), reasons(block)]),
     about(block),
   );
 }

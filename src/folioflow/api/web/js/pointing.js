@@ -20,7 +20,7 @@ export function makeChoosable(block, read, mark = (name, isOn) => block.classLis
   block.addEventListener("focusin", ({ target }) => (block === chosenBlock() && target.closest(".editor")) || announce(block));
   block.addEventListener("chosen", () => {
     chosen?.mark("chosen", false);
-    chosen = { block, mark };
+    chosen = { block, mark, box: String(read.box) };
     mark("chosen", true);
   });
   block.querySelector(".copy").onclick = reporting(() => (read.table ? copy(forSpreadsheet(read.table), "Table") : copy(read.text, "Text")));
@@ -49,6 +49,16 @@ export function link(region, block, read) {
   makeChoosable(block, read, mark);
   block.addEventListener("chosen", () => revealInFrame(region));
   region.onclick = () => choose(block);
+}
+
+/** Puts `blocks`, drawn from `reads`, in place of those in `parent`. The choice passes to the one with the same box. */
+export function replaceBlocks(parent, blocks, reads) {
+  const [before, focused] = [chosenBlock(), document.activeElement];
+  parent.replaceChildren(...blocks);
+  const heir = before && !before.isConnected && blocks[reads.findIndex(({ box }) => String(box) === chosen.box)];
+  if (!heir) return;
+  if (focused === before) heir.focus({ preventScroll: true });
+  announce(heir);
 }
 
 export function choose(block, { keepsFocus } = {}) {

@@ -2,7 +2,7 @@
 import { drawBlock, drawRegion } from "./blocks.js";
 import { element, styled } from "./dom.js";
 import { PageView } from "./page-view.js";
-import { link } from "./pointing.js";
+import { link, replaceBlocks } from "./pointing.js";
 
 const A4 = 0.707;
 
@@ -46,7 +46,7 @@ export class Spread extends PageView {
     this.#drawn = JSON.stringify(page);
     const pairs = page.blocks.map((block) => this.#drawPair(block, page));
     this.regions.replaceChildren(...pairs.map(([region]) => region));
-    this.result.replaceChildren(...pairs.map(([, block]) => block));
+    replaceBlocks(this.result, pairs.map(([, block]) => block), page.blocks);
   }
 
   drawAgain(index, page) {

@@ -50,8 +50,8 @@ export class Viewer {
     if (!this.spreads.length || !place.size) return;
     reporting(async () => {
       const block = await this.goToPlace(place);
-      // The library's search for a text leads here.
-      if (block && place.get("text")) highlight(block, patternOf(place.get("text")));
+      // The library's search for a text leads here. The queue has nothing to do with that search.
+      if (block && place.get("text") && !place.has("queue")) highlight(block, patternOf(place.get("text")));
     })();
   }
 
