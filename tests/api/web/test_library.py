@@ -201,10 +201,13 @@ def test_an_answer_from_an_old_listing_is_not_shown_for_good(browse, library, sh
     page, old = browse(), {"total": 0, "documents": [], "indexing": False}
     expect(page.locator(f"#collections a[href='#{shelf.url}']")).to_contain_text("1 document")
     page.route(f"**{shelf.url}/documents?*", lambda route: route.fulfill(json=old), times=1)
+    page.clock.install()
 
     page.goto(f"{library.url}/#{shelf.url}")
 
     expect(page.locator("#listed")).to_contain_text("This collection has no documents")
+    expect(page.locator("#collection-state")).to_have_text("1 document")
+    page.clock.fast_forward("00:05")
     expect(names(page)).to_have_text(["beds.pdf"])
 
 

@@ -234,8 +234,9 @@ def test_a_mail_lists_its_attachments_and_each_opens_with_a_way_back(visit, serv
 
 
 def test_a_long_table_is_drawn_in_parts_and_a_formula_with_no_result_is_explained(visit, served, tmp_path):
+    # Just enough cells to be stored in pieces.
     book = openpyxl.Workbook()
-    for row in [("Bed", *"ABCDE"), *((f"Bed {number}", *[number] * 5) for number in range(1, 20_000))]:
+    for row in [("Bed", *"ABCDE"), *((f"Bed {number}", *[number] * 5) for number in range(1, 9_000))]:
         book.active.append(row)
     for row in (("Item", "Cost"), ("Seeds", 5), ("Total", "=B2*2")):
         (book["Costs"] if "Costs" in book else book.create_sheet("Costs")).append(row)
@@ -244,8 +245,8 @@ def test_a_long_table_is_drawn_in_parts_and_a_formula_with_no_result_is_explaine
 
     page.set_input_files("#files", tmp_path / "beds.xlsx")
 
-    expect(page.locator(".rest")).to_contain_text("334 of 20,000 rows")
-    expect(page.locator(".block.table .about").first).to_contain_text("Sheet!A1:F20000")
+    expect(page.locator(".rest")).to_contain_text("334 of 9,000 rows")
+    expect(page.locator(".block.table .about").first).to_contain_text("Sheet!A1:F9000")
     page.get_by_role("button", name="Show more").click()
     expect(page.locator(".spread").first.locator("tr")).to_have_count(1168)
     page.keyboard.press("n")

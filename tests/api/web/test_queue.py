@@ -57,6 +57,7 @@ def test_a_save_moves_on_and_the_way_back_leads_to_undo(browse, shelf):
     shelf.put("a.pdf", [doubted("First.")])
     shelf.put("b.pdf", [doubted("Second."), doubted("Third.")])
     page = browse(shelf.url)
+    page.clock.install()
     expect(page.locator("#start-queue")).to_be_visible()
     page.keyboard.press("q")
     expect_at(page, "First.", "1 of 3")
@@ -77,6 +78,7 @@ def test_a_save_moves_on_and_the_way_back_leads_to_undo(browse, shelf):
     expect(page.locator("#collections [aria-current] .hint")).to_have_text("2 documents")
 
     shelf.put("c.pdf", [doubted("Fourth.")])
+    page.clock.fast_forward("00:05")
     expect(page.locator("#queue-left")).to_have_text("1 left to review")
     expect(page.locator("#collections [aria-current] .hint")).to_have_text("3 documents, 1 needs review")
 
