@@ -196,6 +196,16 @@ def test_a_link_keeps_its_block_until_its_page_has_loaded(browse, library, shelf
     expect(page).to_have_url(re.compile(r"\?page=2&block=1$"))
 
 
+def test_a_link_leads_to_its_block_though_a_request_for_its_page_fails(browse, library, shelf):
+    url = shelf.put("beds.pdf", ["Leeks.", "Quince."])
+    page = browse()
+    page.route("**/pages/1", lambda route: route.abort(), times=1)
+
+    page.goto(f"{library.url}/#{url}?page=1&block=1")
+
+    expect(page.locator(".block.chosen")).to_contain_text("Quince.")
+
+
 def test_an_answer_from_an_old_listing_is_not_shown_for_good(browse, library, shelf):
     shelf.put("beds.pdf", ["Kale."])
     page, old = browse(), {"total": 0, "documents": [], "indexing": False}

@@ -60,6 +60,8 @@ export class Viewer {
     const arriving = this.goTo(Number(place.get("page")));
     const goal = (this.#goal = { place, spread: this.current });
     const spread = await arriving;
+    const error = await spread.load();
+    if (error) throw error;
     const blocks = spread.note.status === "pending" ? [] : (await this.data.get(spread.number)).blocks;
     // A page that loads slowly must not take the choice from a place that was asked for later.
     if (this.#goal !== goal) return;
