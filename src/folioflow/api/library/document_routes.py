@@ -30,8 +30,7 @@ router = APIRouter(prefix="/library/{collection}/documents/{doc_id}", responses=
 def _summary(library: Reviewed, tree: Collection, doc_id: DocId) -> DocumentSummary:
     """Describe a document, even one whose row is damaged or that only the manifest knows."""
     if not (summary := read_summary(tree, doc_id)):
-        library.index.refresh().result()  # it reads the manifest, and may take longer than a list would wait
-        with library.index.reading() as (database, _):
+        with library.index.reading(waits_for_listing=True) as (database, _):
             summary = find_unpublished(database, tree.collection, doc_id)
     if not summary:
         raise HTTPException(404, NO_DOCUMENT)

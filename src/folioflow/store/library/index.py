@@ -65,10 +65,15 @@ class Index:
             return self._listing
 
     @contextmanager
-    def reading(self) -> Iterator[tuple[sqlite3.Connection, bool]]:
-        """Wait briefly for the index to catch up with the output. Yield a snapshot, and whether it is still behind."""
+    def reading(self, waits_for_listing: bool = False) -> Iterator[tuple[sqlite3.Connection, bool]]:
+        """Wait briefly for the index to catch up with the output. Yield a snapshot, and whether it is still behind.
+
+        With `waits_for_listing`, the snapshot has what the manifest says, however long the listing takes.
+        """
         is_stale = time.monotonic() - self._listed_at > 2 * self._fresh_seconds
         listing = self.refresh()
+        if waits_for_listing:
+            listing.result()
         if is_stale:
             wait([listing], max(0, self._deadline - time.monotonic()))
             self._all_read.wait(max(0, self._deadline - time.monotonic()))
