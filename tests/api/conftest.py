@@ -10,7 +10,7 @@ from folioflow.api.settings import load_api_settings
 from folioflow.config.settings import load_settings
 from folioflow.store.locations import Location
 from tests.support.documents import CROPS, letter, otsl
-from tests.support.served import KEY, OTHER_KEY, REVIEW_KEY, Served, bearer
+from tests.support.served import KEY, OTHER_KEY, REVIEW_KEY, bearer, served_with
 from tests.support.stack import free_port
 from tests.support.vlm_server import StandInVlm
 from tests.support.waiting import wait_until
@@ -33,10 +33,8 @@ def vlm(_vlm):
 
 @pytest.fixture(scope="module")
 def _served(_vlm, prefect_url, tmp_path_factory):
-    settings = {"FOLIOFLOW_VLM_URL": _vlm.url, "FOLIOFLOW_VLM_RETRIES": "0", "MAX_RETRIES": "1", "MAX_PAGES": "500"}
-    with Served(tmp_path_factory.mktemp("served"), env=settings) as served:
+    with served_with(_vlm, tmp_path_factory.mktemp("served")) as served:
         yield served
-    assert "Traceback" not in served.log.read_text()
 
 
 @pytest.fixture

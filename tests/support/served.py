@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from contextlib import contextmanager
 
 import httpx
 
@@ -64,6 +65,15 @@ class Served:
             return self.http.get(self._ready_path).is_success
         except httpx.TransportError:
             return False
+
+
+@contextmanager
+def served_with(vlm, folder):
+    """`folioflow serve` with a stand-in VLM. It may log no traceback."""
+    settings = {"FOLIOFLOW_VLM_URL": vlm.url, "FOLIOFLOW_VLM_RETRIES": "0", "MAX_RETRIES": "1", "MAX_PAGES": "500"}
+    with Served(folder, env=settings) as served:
+        yield served
+    assert "Traceback" not in served.log.read_text()
 
 
 class Viewed(Served):

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.browser import chromium, firefox
-from tests.support.served import KEY, Served, Viewed
+from tests.support.served import KEY, Viewed, served_with
 from tests.support.shelved import Shelf
 
 expect.set_options(timeout=60_000)
@@ -66,10 +66,8 @@ def _open_tab(_browser):
 
 @pytest.fixture(scope="package")
 def _served(_vlm, prefect_url, tmp_path_factory):
-    settings = {"FOLIOFLOW_VLM_URL": _vlm.url, "FOLIOFLOW_VLM_RETRIES": "0", "MAX_RETRIES": "1"}
-    with Served(tmp_path_factory.mktemp("served"), env=settings | {"MAX_PAGES": "500"}) as served:
+    with served_with(_vlm, tmp_path_factory.mktemp("served")) as served:
         yield served
-    assert "Traceback" not in served.log.read_text()
 
 
 @pytest.fixture

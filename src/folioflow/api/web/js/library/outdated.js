@@ -42,7 +42,6 @@ export function showOutdated(corrections, viewer, onDiscarded) {
   details.lastElementChild.replaceChildren(...corrections.map(draw));
 }
 
-
 /** Draws one of the two versions, with its kind if that is what differs. */
 function side(label, block, other) {
   const kind = kindOf(block) === kindOf(other) ? "" : ` (${kindOf(block)})`;
