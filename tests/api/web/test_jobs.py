@@ -232,4 +232,5 @@ def test_only_a_review_key_is_offered_the_library_and_its_own_job_opens_there(vi
     page.get_by_role("button", name="Correct").click()
     expect(page.locator("#job.in-library .block")).to_contain_text("My own note.")
     expect(page.locator("#job-name")).to_have_text("own.txt")
+    expect(page.locator("#facts")).not_to_contain_text("Source")
     expect(page.locator("#collections [aria-current]")).to_have_text(re.compile(r"Uploads \(api-\w+\)1 document"))

@@ -17,7 +17,7 @@ export function askForReviewKey(problem) {
 }
 
 // Each API key has a collection for its jobs, in which a name starts with the job's id.
-const isOfJobs = (nameOrUrl) => /(^|\/)api-[0-9a-f]{16}$/.test(nameOrUrl);
+export const isOfJobs = (nameOrUrl) => /(^|\/)api-[0-9a-f]{16}$/.test(nameOrUrl);
 export const collectionName = (name, letters) => (isOfJobs(name) ? `Uploads (${name.slice(0, letters)})` : name);
 export const documentName = (name, listUrl) => (isOfJobs(listUrl) ? name.replace(/^[0-9a-f]{32}-/, "") : name);
 
@@ -52,7 +52,8 @@ export function loadCollections() {
   const { signal } = (loading = new AbortController());
   const load = async () => {
     try {
-      while (!isOrdinaryKey) await pauseAfter(await fetchCollections(signal), signal);
+      // A list that is on screen fetches them for its own header.
+      while (!isOrdinaryKey) await pauseAfter(byId("library").hidden ? await fetchCollections(signal) : {}, signal);
     } catch (error) {
       if (!(isOrdinaryKey = isForbidden(error))) throw error;
     }

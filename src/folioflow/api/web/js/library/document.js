@@ -6,7 +6,7 @@ import { byId, reporting, setText, shortcut } from "../dom.js";
 import { showFacts } from "../facts.js";
 import { openResult, showName } from "../result.js";
 import { cause, counted, documentState } from "../words.js";
-import { askForReviewKey, documentName, isForbidden, loadCollections, markCollection } from "./collections.js";
+import { askForReviewKey, documentName, isForbidden, isOfJobs, loadCollections, markCollection } from "./collections.js";
 import { filtersOf } from "./filters.js";
 import { showOutdated } from "./outdated.js";
 import { moveOn, showQueue } from "./queue.js";
@@ -26,7 +26,9 @@ export function openDocument({ path: url, listUrl, query }) {
     const { corrections = [], error: other } = doc.outdated_corrections ? await get("/corrections").catch(asDamaged) : {};
     // The viewer keeps the form in which it was built.
     hasImages ??= doc.has_page_images && doc.source_state === "present";
-    showHeader({ ...doc, name: documentName(doc.name, listUrl), error: doc.error ?? error ?? other }, url, pages.length > 0, hasImages);
+    // An upload's source is the server's own copy of it, whose path would mean nothing to the reader.
+    const source = isOfJobs(listUrl) ? null : doc.source;
+    showHeader({ ...doc, name: documentName(doc.name, listUrl), source, error: doc.error ?? error ?? other }, url, pages.length > 0, hasImages);
     viewer.show({ ...doc, has_page_images: hasImages }, pages);
     showOutdated(corrections.filter(({ block }) => block === null), viewer, refresh);
   }
