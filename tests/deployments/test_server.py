@@ -79,27 +79,26 @@ def test_automations_see_the_states_of_a_run_that_the_scheduler_created(server):
 
 @pytest.mark.slow
 def test_a_server_killed_while_it_grants_slots_frees_them_when_it_starts_again(tmp_path):
-    def take(server, name, **options):
+    def take(url, name):
         body = {"names": [name], "slots": 1, "lease_duration": 600}
-        return server.post("/v2/concurrency_limits/increment-with-lease", json=body, **options)
+        return httpx.post(url.join("v2/concurrency_limits/increment-with-lease"), json=body, timeout=None)
 
     def taken(server):
         limits = server.post("/v2/concurrency_limits/filter").json()
         return {limit["name"]: limit["active_slots"] for limit in limits if limit["active_slots"]}
 
-    with running_server(tmp_path) as server:
+    with ThreadPoolExecutor(3) as waiting, running_server(tmp_path) as server:
         watch = server.get("/deployments/name/folioflow-watch/watch").json()["global_concurrency_limit"]["name"]
         server.post("/v2/concurrency_limits/", json={"name": "theirs", "limit": 9, "active_slots": 4})
-        lease = take(server, "folioflow-vlm").json()["lease_id"]
+        lease = take(server.base_url, "folioflow-vlm").json()["lease_id"]
         # While a live process has this lock, the server counts a slot and then waits to store its lease.
         (tmp_path / "concurrency_leases/expirations.lock").write_text(str(os.getpid()))
         for name in ("folioflow-vlm", "folioflow-vision-bulk", watch):
-            with pytest.raises(httpx.ReadTimeout):
-                take(server, name, timeout=1)
+            waiting.submit(take, server.base_url, name)
         eventually(lambda: taken(server) == {"folioflow-vlm": 2, "folioflow-vision-bulk": 1, watch: 1, "theirs": 4})
 
     with running_server(tmp_path, deploy=False) as server:
         assert taken(server) == {"folioflow-vlm": 1, "theirs": 4}
         server.post("/v2/concurrency_limits/decrement-with-lease", json={"lease_id": lease}).raise_for_status()
-        assert take(server, watch).is_success
+        assert take(server.base_url, watch).is_success
         assert taken(server) == {watch: 1, "theirs": 4}

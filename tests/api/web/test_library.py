@@ -224,20 +224,19 @@ def test_an_answer_from_an_old_listing_is_not_shown_for_good(browse, library, sh
 def test_a_list_and_the_side_bar_share_one_poll(browse, library, shelf):
     url = shelf.put("beds.pdf", ["Kale."])
     page, asked = browse(), []
+    expect(side_bar := page.locator(f"#collections a[href='#{shelf.url}']")).to_contain_text("1 document")
     page.clock.install(time=0)
     page.clock.pause_at(3600)
     page.goto(f"{library.url}/#{url}")
     page.reload()
-    expect(side_bar := page.locator(f"#collections a[href='#{shelf.url}']")).to_contain_text("1 document")
     side_bar.click()
     expect(page.locator("#collection-state")).to_have_text("1 document")
-    shelf.put("paths.pdf", ["Gravel."])
     page.on("request", lambda request: asked.append(request.url))
 
-    page.clock.fast_forward("00:05")
+    # The list is the last thing that a round of polling asks for.
+    with page.expect_response(f"**{shelf.url}/documents?*"):
+        page.clock.fast_forward("00:05")
 
-    expect(names(page)).to_have_count(2)
-    expect(side_bar).to_contain_text("2 documents")
     assert asked.count(f"{library.url}/library") == 1
 
 
