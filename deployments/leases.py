@@ -15,7 +15,7 @@ from prefect.server.database.orm_models import ConcurrencyLimitV2 as Limit
 from prefect.server.database.orm_models import Deployment, Flow
 from sqlalchemy import select
 
-from folioflow.config.operations import SLOT_SIZES, bulk_share
+from folioflow.config.operations import ALL_LIMITS
 
 
 async def recount_slots(database: PrefectDBInterface) -> None:
@@ -24,10 +24,10 @@ async def recount_slots(database: PrefectDBInterface) -> None:
     Other limits on the server are left alone, because their slots need not have leases.
     """
     leased = await _leased_slots()
-    names = [*SLOT_SIZES, *map(bulk_share, SLOT_SIZES)]
     of_deployments = select(Deployment.concurrency_limit_id).join(Flow).where(Flow.name.startswith("folioflow-"))
+    ours = select(Limit).where(Limit.name.in_(ALL_LIMITS) | Limit.id.in_(of_deployments))
     async with database.session_context(begin_transaction=True) as session:
-        for limit in await session.scalars(select(Limit).where(Limit.name.in_(names) | Limit.id.in_(of_deployments))):
+        for limit in await session.scalars(ours):
             limit.active_slots = leased[limit.id]
 
 

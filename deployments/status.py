@@ -10,7 +10,7 @@ import aiohttp
 from prefect.client.orchestration import PrefectClient
 from prefect.client.schemas.objects import FlowRun
 
-from folioflow.config.operations import SLOT_SIZES, bulk_share
+from folioflow.config.operations import ALL_LIMITS
 from folioflow.flows.support.artifacts import RunReport, read_reports
 from folioflow.flows.support.prefect_api import UNFINISHED, find_runs
 from folioflow.store.summary import STATES
@@ -43,9 +43,8 @@ async def read_status(client: PrefectClient, vlm_url: str | None) -> Status:
     reports = await read_reports(client, runs)
     for run in sorted(runs.values(), key=lambda run: run.created or datetime.now(UTC), reverse=True):
         _add(status, run, reports.get(run.id))
-    ours = [name for limit in SLOT_SIZES for name in (limit, bulk_share(limit))]
     limits = {limit.name: limit for limit in await client.read_global_concurrency_limits(limit=200)}
-    status.slots = {name: (limits[name].active_slots, limits[name].limit) for name in ours if name in limits}
+    status.slots = {name: (limits[name].active_slots, limits[name].limit) for name in ALL_LIMITS if name in limits}
     status.vllm = await _gauges(vlm_url) if vlm_url else None
     return status
 

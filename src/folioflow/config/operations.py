@@ -18,6 +18,9 @@ def bulk_share(limit: str) -> str:
     return f"{limit}-bulk"
 
 
+ALL_LIMITS = [name for limit in SLOT_SIZES for name in (limit, bulk_share(limit))]
+
+
 class Operations(BaseSettings):
     model_config = Settings.model_config
 
