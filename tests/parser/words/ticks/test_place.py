@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import cv2
 import numpy as np
 import PIL.Image
@@ -5,6 +7,7 @@ import pytest
 
 from folioflow.config.settings import Settings
 from folioflow.parser.intake import pages
+from folioflow.parser.words.ticks.find import find_ticks
 from folioflow.parser.words.ticks.place import with_ticks
 from tests.support.documents import PROSE, Pdf
 from tests.support.reading import blocks_of, parse_drawn
@@ -98,6 +101,17 @@ def test_a_squarish_letter_is_told_from_a_box_by_its_width(width, text):
     words = [ocr_word("Grade", 20, 40, 28), ocr_word("D", 131, 40, 28)]
 
     assert with_ticks(words, image, SetReading("Grade"))[-1].text == text
+
+
+def test_all_words_with_a_doubtful_shape_are_read_again_in_one_call():
+    image, words, calls = np.full((260, 300, 3), 255, np.uint8), [], []
+    for y in (40, 110, 180):
+        cv2.rectangle(image, (100, y + 4), (120, y + 24), (0, 0, 0))
+        words += [ocr_word("Grade", 10, y, 28), ocr_word("DA", 100, y, 28)]
+    vision = SimpleNamespace(read_lines=lambda strips: calls.append(len(strips)) or SetReading("DA").read_lines(strips))
+
+    assert len(find_ticks(words, image, vision)) == 3
+    assert calls == [3]
 
 
 @pytest.mark.slow

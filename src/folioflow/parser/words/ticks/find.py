@@ -7,7 +7,7 @@ import numpy as np
 from folioflow.core.geometry import Box
 from folioflow.core.raster import Image, cut
 from folioflow.core.text import is_unspaced
-from folioflow.models.vision.seam import Vision
+from folioflow.models.vision.seam import LineReading, Vision
 from folioflow.parser.content import Word
 from folioflow.parser.words.directions import is_level
 from folioflow.parser.words.scripts import foreign_letters
@@ -45,7 +45,7 @@ def find_ticks(words: Sequence[Word], image: Image, vision: Vision) -> list[tupl
         return []
     shapes = list(find_candidates(text, words, image))
     outer = [one for one in shapes if not any(_encloses(other.extent, one.extent) for other in shapes)]
-    found = [one for one in outer if not any(_is_part_of(one, word, image, vision) for word in _under(one, text))]
+    found = _outside_words(outer, text, image, vision)
     return [(one, symbol) for one in found if (symbol := _symbol(one, found, text, image))]
 
 
@@ -57,19 +57,36 @@ def _under(one: Candidate, text: Sequence[Word]) -> list[Word]:
     return [word for word in text if word.box.holds(one.shape.box) or one.shape.box.holds(word.box)]
 
 
-def _is_part_of(one: Candidate, word: Word, image: Image, vision: Vision) -> bool:
-    """Whether a shape is one of a word's characters, a frame around it, or its form field."""
-    outline, mark, box = one.shape
+def _outside_words(shapes: Sequence[Candidate], text: Sequence[Word], image: Image, vision: Vision) -> list[Candidate]:
+    """Leave out each shape that is one of a word's characters, a frame around it, or its form field."""
+    left = [one for one in shapes if not any(_is_surely_part_of(one, word) for word in _under(one, text))]
+    doubts = [(one, word) for one in left for word in _under(one, text) if is_from_ocr(word)]
+    # A page can have dozens, and each call to a vision service waits in its queue.
+    words = {id(word): word for one, word in doubts if not _is_whole_word(one, word)}
+    strips = [strip_under([word], image) for word in words.values()]
+    readings = dict(zip(words, vision.read_lines(strips) if strips else (), strict=True))
+    characters = {
+        id(one)
+        for one, word in doubts
+        if _is_character(one, word, word.text if _is_whole_word(one, word) else _read_at(one, word, readings[id(word)]))
+    }
+    return [one for one in left if id(one) not in characters]
+
+
+def _is_surely_part_of(one: Candidate, word: Word) -> bool:
     if not is_from_ocr(word):
-        return word.field or outline == "none" or not TYPED_MARK.fullmatch(word.text)
+        return word.field or one.shape.outline == "none" or not TYPED_MARK.fullmatch(word.text)
     # The recogniser cannot say which character of another script is at a place.
-    if foreign_letters(word.text) > 1:
-        return True
-    is_alone = one.space > WORD_SPACE
-    if not is_alone and outline == "none":
-        return True
-    is_whole_word = len(word.text) == 1 and word.box.width < box.width + one.em / 2
-    character = word.text if is_whole_word else _character_at(box, word, image, vision)
+    return foreign_letters(word.text) > 1 or (one.space <= WORD_SPACE and one.shape.outline == "none")
+
+
+def _is_whole_word(one: Candidate, word: Word) -> bool:
+    return len(word.text) == 1 and word.box.width < one.shape.box.width + one.em / 2
+
+
+def _is_character(one: Candidate, word: Word, character: str) -> bool:
+    """Whether a shape in a word is really the character that OCR made of it."""
+    (outline, mark, box), is_alone = one.shape, one.space > WORD_SPACE
     if not character.isalnum():
         return False
     if is_unspaced(character):
@@ -85,9 +102,9 @@ def _is_part_of(one: Candidate, word: Word, image: Image, vision: Vision) -> boo
     return mark != "tick" or character not in _LIKE_TICK
 
 
-def _character_at(box: Box, word: Word, image: Image, vision: Vision) -> str:
-    """Read a word again, and return the character that OCR places in the box. Empty if it skips that ink."""
-    (reading,), strip = vision.read_lines([strip_under([word], image)]), box_under([word])
+def _read_at(one: Candidate, word: Word, reading: LineReading) -> str:
+    """Return the character that a second reading of the word places on the shape. Empty if it skips that ink."""
+    box, strip = one.shape.box, box_under([word])
     distances = {
         abs(strip.x0 + position * strip.width - box.cx): character
         for position, character in zip(reading.positions, reading.text, strict=True)
