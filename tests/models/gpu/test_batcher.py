@@ -38,6 +38,19 @@ async def test_the_oldest_item_goes_first_with_those_nearest_in_size(thread):
     assert batches == [[100, 105, 90], [1, 2, 3]]
 
 
+async def test_as_many_batches_as_allowed_run_side_by_side():
+    batches, both = [], threading.Barrier(2, timeout=20)
+
+    def run(items):
+        both.wait()
+        return doubling(batches)(items)
+
+    with ThreadPoolExecutor(2) as threads:
+        batcher = Batcher(run, lambda: 2, threads, at_once=2)
+        assert await asyncio.gather(*map(batcher.submit, range(7))) == [0, 2, 4, 6, 8, 10, 12]
+    assert sorted(batches) == [[0, 1], [2, 3], [4, 5], [6]]
+
+
 async def test_a_bad_item_fails_alone(thread):
     batcher = Batcher(doubling([]), lambda: 8, thread)
     *others, bad, last = await asyncio.gather(*map(batcher.submit, [1, 2, 13, 4]), return_exceptions=True)

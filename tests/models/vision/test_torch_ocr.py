@@ -4,6 +4,8 @@ import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -91,6 +93,9 @@ def test_a_line_gets_exactly_the_same_confidences_alone_and_in_a_crowd(folders):
     together = ocr.read_lines(strips)
     assert sum(len(reading.text) for reading in together) > 500
     assert [ocr.read_lines([strip])[0] for strip in strips] == together
+    with ThreadPoolExecutor(2) as threads:
+        parts = threads.map(ocr.read_lines, [strips[i : i + 10] for i in range(0, len(strips), 10)])
+    assert list(chain(*parts)) == together
 
 
 @pytest.mark.parametrize("dpi", [50, 150])

@@ -12,7 +12,7 @@ R = TypeVar("R")
 class Batcher(Generic[T, R]):
     """Runs the items that arrived while the model was busy as one batch. A lone item runs at once.
 
-    With `size`, the oldest item is batched with those closest to it in size.
+    With `size`, the oldest item is batched with those closest to it in size. Up to `at_once` batches run side by side.
     """
 
     def __init__(
@@ -21,16 +21,18 @@ class Batcher(Generic[T, R]):
         limit: Callable[[], int],
         executor: Executor,
         size: Callable[[T], float] = lambda item: 0,
+        at_once: int = 1,
     ) -> None:
-        self._run, self._limit, self._executor, self._size = run, limit, executor, size
+        self._run, self._limit, self._executor, self._size, self._at_once = run, limit, executor, size, at_once
         self._waiting: list[tuple[T, asyncio.Future[R]]] = []
-        self._draining: asyncio.Task[None] | None = None
+        self._draining: list[asyncio.Task[None]] = []
 
     async def submit(self, item: T) -> R:
         result: asyncio.Future[R] = asyncio.get_running_loop().create_future()
         self._waiting.append((item, result))
-        if not self._draining or self._draining.done():
-            self._draining = asyncio.create_task(self._drain())
+        self._draining = [task for task in self._draining if not task.done()]
+        if len(self._draining) < self._at_once:
+            self._draining.append(asyncio.create_task(self._drain()))
         return await result
 
     async def _drain(self) -> None:

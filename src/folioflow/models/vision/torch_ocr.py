@@ -53,7 +53,7 @@ class TorchOcr:
             for width, members in buckets.items()
             for start in range(0, len(members), _batch_size(width))
         ]
-        read = self._recogniser.run(self._read, batches, _QUEUED_BATCHES)
+        read = (self._read(batches[i : i + _QUEUED_BATCHES]) for i in range(0, len(batches), _QUEUED_BATCHES))
         readings = dict(zip(chain(*buckets.values()), chain(*read), strict=True))
         return [readings[i] for i in range(len(strips))]
 
@@ -74,24 +74,27 @@ class TorchOcr:
         cv2.copyMakeBorder(image, 0, rows - height, 0, columns - width, cv2.BORDER_REFLECT, batch.numpy()[0])
         return np.asarray(self._detector.replay(self._detect, batch, 1).numpy()[0, :height, :width])
 
-    def _read(self, batches: Sequence[Sequence[Image]]) -> list[list[LineReading]]:
-        """Queue all batches before waiting for any, so that the device runs one while the host fills the next."""
-        results = [self._launch(strips) for strips in batches]
-        self._recogniser.wait()
+    def _read(self, batches: Sequence[Sequence[Image]]) -> list[LineReading]:
+        """Hold the model only while the device works, so that another thread can prepare or decode meanwhile."""
+        results = self._recogniser.run(self._run_queued, list(map(self._padded, batches)), _QUEUED_BATCHES)
         return [
-            [
-                ppocr.decode_text(classes.astype(int), scores, self._letters, strip.shape[1] / _STRIDE)
-                for (classes, scores), strip in zip(result.numpy(), strips, strict=True)
-            ]
+            ppocr.decode_text(classes.astype(int), scores, self._letters, strip.shape[1] / _STRIDE)
             for result, strips in zip(results, batches, strict=True)
+            for (classes, scores), strip in zip(result.numpy(), strips, strict=True)
         ]
 
-    def _launch(self, strips: Sequence[Image]) -> Tensor:
+    def _padded(self, strips: Sequence[Image]) -> Tensor:
         width = _padded_width(strips[0])
         batch = self._device.staging(len(strips), LINE_HEIGHT, width, 3)
         for row, strip in zip(batch.numpy(), strips, strict=True):
             cv2.copyMakeBorder(strip, 0, 0, 0, width - strip.shape[1], cv2.BORDER_CONSTANT, row, (_PADDING,) * 3)
-        return self._recogniser.launch(self._recognise, batch, _batch_size(width))
+        return batch
+
+    def _run_queued(self, batches: Sequence[Tensor]) -> list[Tensor]:
+        """Queue all batches before waiting for any."""
+        results = [self._recogniser.launch(self._recognise, batch, _batch_size(batch.shape[2])) for batch in batches]
+        self._recogniser.wait()
+        return results
 
     def _detect(self, images: Tensor) -> Tensor:
         likelihoods = self._detector.module(self._normalise(images)).last_hidden_state

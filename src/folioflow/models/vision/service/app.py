@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from aiohttp import web
-from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Counter, Gauge, Histogram, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from folioflow.core.errors import describe
 from folioflow.core.raster import Image
@@ -17,21 +17,13 @@ from folioflow.models.gpu.batcher import Batcher
 from folioflow.models.vision import wire
 from folioflow.models.vision.engines import Engines
 from folioflow.models.vision.seam import LINE_HEIGHT
+from folioflow.models.vision.service.metrics import Metrics
 
 QUEUE = 128
 _OCR_REQUESTS = 8
+# The recogniser is the busiest model. While the device runs one of its batches, the host prepares or decodes another.
+_BATCHES_AT_ONCE = {"layout": 1, "line-map": 1, "lines": 2}
 _MAX_OCR_SIDE = 8192
-
-
-class Metrics:
-    def __init__(self) -> None:
-        self.registry = CollectorRegistry()
-        ours: dict[str, Any] = {"namespace": "folioflow_vision", "registry": self.registry}
-        self.requests = Counter("requests", "Requests answered.", ["job", "status"], **ours)
-        self.seconds = Histogram("request_seconds", "From arrival to answer.", ["job"], **ours)
-        self.batches = Histogram("batch_size", "Requests in a batch.", ["job"], buckets=(1, 2, 4, 8, 16), **ours)
-        self.busy = Counter("busy_seconds", "Time spent running a model.", ["job"], **ours)
-        self.queued = Gauge("queued", "Requests admitted and not yet answered.", **ours)
 
 
 class VisionService:
@@ -44,12 +36,13 @@ class VisionService:
         self._queued = 0
         self._metrics = Metrics()
         self._metrics.queued.set_function(lambda: self._queued)
-        # Each model has a thread, so that one model's CPU work overlaps with another's GPU work.
-        self._device = ThreadPoolExecutor(3, "folioflow-model")
+        # Each batch has a thread, so that the CPU work of one overlaps with the GPU work of another.
+        self._device = ThreadPoolExecutor(sum(_BATCHES_AT_ONCE.values()), "folioflow-model")
         self._codecs = ThreadPoolExecutor(4, "folioflow-codec")
-        jobs = ("layout", "line-map", "lines") if models.ocr else ("layout",)
         self._batchers = {
-            job: Batcher(partial(self._timed, job), partial(self._limit, job), self._device) for job in jobs
+            job: Batcher(partial(self._timed, job), partial(self._limit, job), self._device, at_once=at_once)
+            for job, at_once in _BATCHES_AT_ONCE.items()
+            if models.ocr or job == "layout"
         }
 
     def app(self) -> web.Application:
@@ -116,12 +109,8 @@ class VisionService:
 
     def _timed(self, job: str, requests: list[list[Image]]) -> Sequence[Any]:
         assert self._engines
-        self._metrics.batches.labels(job).observe(len(requests))
-        started = time.monotonic()
-        try:
+        with self._metrics.running(job, len(requests)):
             return _run(self._engines, job, requests)
-        finally:
-            self._metrics.busy.labels(job).inc(time.monotonic() - started)
 
 
 def _run(engines: Engines, job: str, requests: list[list[Image]]) -> Sequence[Any]:
