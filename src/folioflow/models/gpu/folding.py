@@ -1,5 +1,6 @@
 """Making a convolutional network cheaper to run, with the same results."""
 
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -15,6 +16,25 @@ def streamline(network: Any, dtype: Any) -> Any:
                 _fold(convolution, norm)
                 setattr(module, name, torch.nn.Identity())
     return network.to(dtype=dtype, memory_format=torch.channels_last)
+
+
+def fuse_biases(network: Any) -> Any:
+    """Run 1×1 convolutions as matrix products, which add their bias in the same kernel. cuDNN needs a second pass."""
+    for module in network.modules():
+        if type(module) is torch.nn.Conv2d and _is_matrix_product(module):
+            module.forward = partial(_multiply, module)
+    return network
+
+
+def _is_matrix_product(convolution: Any) -> bool:
+    is_pointwise = convolution.kernel_size == convolution.stride == (1, 1) and convolution.padding == (0, 0)
+    return bool(is_pointwise and convolution.groups == 1)
+
+
+def _multiply(convolution: Any, images: Any) -> Any:
+    # With channels last in memory, neither `permute` copies anything.
+    product = torch.nn.functional.linear(images.permute(0, 2, 3, 1), convolution.weight.flatten(1), convolution.bias)
+    return product.permute(0, 3, 1, 2)
 
 
 def _fold(convolution: Any, norm: Any) -> None:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -14,7 +15,7 @@ from transformers import AutoModelForObjectDetection, AutoModelForTextRecognitio
 from folioflow.core.errors import UsageError
 from folioflow.core.raster import Image
 from folioflow.models.gpu.device import Device, Hosted, Tensor, load
-from folioflow.models.gpu.folding import streamline
+from folioflow.models.gpu.folding import fuse_biases, streamline
 from folioflow.models.vision import ppocr
 from folioflow.models.vision.seam import LINE_HEIGHT, LineReading
 
@@ -33,8 +34,8 @@ _PADDING = 128
 class TorchOcr:
     def __init__(self, detector: Path, recogniser: Path, device: Device) -> None:
         self._device = device
-        self._detector = Hosted(streamline(load(AutoModelForObjectDetection, detector), device.vision_type), device)
-        self._recogniser = Hosted(streamline(load(AutoModelForTextRecognition, recogniser), device.vision_type), device)
+        self._detector = _host(load(AutoModelForObjectDetection, detector), device)
+        self._recogniser = _host(load(AutoModelForTextRecognition, recogniser), device)
         self._letters = _alphabet(recogniser, self._recogniser.module.config.head_out_channels)
 
     def line_maps(self, images: Sequence[Image]) -> list[Image]:
@@ -107,6 +108,10 @@ class TorchOcr:
     def _normalise(self, images: Tensor) -> Tensor:
         """Convert RGB bytes to BGR from -1 to 1, as the embedded engine does."""
         return (images.flip(3).permute(0, 3, 1, 2) / 127.5 - 1).to(self._device.vision_type)
+
+
+def _host(network: Any, device: Device) -> Hosted:
+    return Hosted(fuse_biases(streamline(network, device.vision_type)), device)
 
 
 def _padded_width(strip: Image) -> int:
